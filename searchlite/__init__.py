@@ -1,0 +1,38 @@
+"""Search your photos by meaning, on your own machine."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from searchlite.errors import SearchliteError as SearchliteError
+    from searchlite.errors import UsageError as UsageError
+    from searchlite.ingest.report import IngestReport as IngestReport
+    from searchlite.ingest.report import PruneReport as PruneReport
+    from searchlite.library import Library as Library
+    from searchlite.progress import Progress as Progress
+    from searchlite.search.hits import Hit as Hit
+    from searchlite.search.hits import Photo as Photo
+    from searchlite.status import Status as Status
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that `--help` and the decoder processes start at once.
+_HOMES = {
+    "Hit": "search.hits",
+    "IngestReport": "ingest.report",
+    "Library": "library",
+    "Photo": "search.hits",
+    "Progress": "progress",
+    "PruneReport": "ingest.report",
+    "SearchliteError": "errors",
+    "Status": "status",
+    "UsageError": "errors",
+}
+__all__ = list(_HOMES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'searchlite' has no attribute {name!r}")
+        return getattr(import_module(f"searchlite.{_HOMES[name]}"), name)

@@ -1,0 +1,122 @@
+"""Runs functions in a child process.
+
+Native decoders can crash, and torch cannot share a process with FAISS on macOS. multiprocessing
+would not do: it forks, or runs the user's script again.
+"""
+
+import importlib
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from contextlib import suppress
+from typing import IO, Any, Self
+
+from searchlite.errors import SearchliteError
+from searchlite.progress import OnProgress, Progress, silent
+
+NO_TELEMETRY = {"OPENVINO_TELEMETRY_OPTOUT": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+
+class WorkerDied(SearchliteError):
+    """The child crashed, was killed, or ran out of time."""
+
+
+class Worker:
+    """One child, for one caller at a time."""
+
+    def __init__(self, quiet: bool = False) -> None:
+        self._child = subprocess.Popen(
+            # -P: a stray numpy.py in the current folder must not be imported.
+            [sys.executable, "-P", "-m", "searchlite.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if quiet else None,
+            env=os.environ | NO_TELEMETRY,
+            # Ctrl-C is the parent's to handle; here it would look like a crash.
+            start_new_session=True,
+        )
+
+    def call(self, target: str, *arguments: Any, progress: OnProgress | None = None) -> Any:
+        """The result of `module:function`, which is also given `progress` if there is one."""
+        assert self._child.stdin and self._child.stdout
+        message = (target, arguments, progress is not None)
+        with suppress(OSError, ValueError):  # a dead child shows when its reply is read
+            _send(self._child.stdin, message)
+        while isinstance(reply := self._receive(self._child.stdout), Progress):
+            (progress or silent)(reply)
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+    def _receive(self, stream: IO[bytes]) -> Any:
+        try:
+            return pickle.load(stream)
+        except (EOFError, pickle.UnpicklingError):
+            self.kill()
+            raise WorkerDied(
+                f"A helper process stopped with status {self._child.returncode}. "
+                "Check that there is free memory, and try again."
+            ) from None
+
+    def kill(self) -> None:
+        self._child.kill()
+        self._child.wait()
+
+    def close(self) -> None:
+        self.kill()
+        with suppress(OSError):  # unsent bytes cannot be flushed to a dead child
+            self._child.__exit__(None, None, None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _send(stream: IO[bytes], message: object) -> None:
+    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
+    stream.flush()
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+    def listen() -> None:
+        try:
+            while True:
+                requests.put(pickle.load(orders))
+        finally:
+            os._exit(0)  # the parent is gone, so stop even in the middle of a job
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        target, arguments, reports = requests.get()
+        _send(replies, _answer(target, arguments, reports, replies))
+
+
+def _answer(target: str, arguments: tuple[Any, ...], reports: bool, replies: IO[bytes]) -> Any:
+    module, name = target.split(":")
+    options = {"progress": lambda event: _send(replies, event)} if reports else {}
+    try:
+        return getattr(importlib.import_module(module), name)(*arguments, **options)
+    except SearchliteError as error:
+        return error
+    except OSError as error:
+        return SearchliteError(f"{error}. Put that right, and try again.")
+    except Exception:
+        # As text: unpickling a library's exception would import that library in the parent.
+        return RuntimeError(traceback.format_exc())
+
+
+if __name__ == "__main__":
+    _serve()
