@@ -1,0 +1,119 @@
+"""A file's bytes to a picture. Runs in a worker process, where a decoder may safely crash."""
+
+import io
+import warnings
+from functools import partial
+
+from PIL import Image, UnidentifiedImageError
+
+from searchlite.errors import UnreadablePhoto
+from searchlite.photos import jxl, raw
+from searchlite.photos.appearance import as_seen, is_blank, orientation_of
+from searchlite.photos.decoders import Decoded, NeedsRoom
+from searchlite.photos.framing import Framing
+from searchlite.photos.kinds import LARGE_PIXELS, MAX_PIXELS
+from searchlite.photos.metadata import Metadata, describe, tags_of
+from searchlite.photos.sketch import sketch_of
+
+# Pillow knows more formats, and some of those run other programs.
+_FORMATS = ["JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF"]
+_JPEG_END = b"\xff\xd9"
+_FRAMES_TRIED = 100
+
+
+def for_model(data: bytes, framing: Framing, alone: bool) -> Decoded:
+    picture, metadata = _decode(data, framing.side, alone)
+    pixels = framing.pixels(picture)
+    return Decoded(pixels, sketch_of(picture), metadata)
+
+
+def _decode(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
+    warnings.simplefilter("ignore")
+    try:
+        if raw.looks_raw(data) and (
+            found := raw.open_raw(data, side, partial(_admit, alone=alone))
+        ):
+            image, size, orientation, tags = found
+            return as_seen(image, side, orientation), describe(tags, _upright(size, orientation))
+        try:
+            return _decode_picture(data, side, alone)
+        except OSError:
+            if not data.startswith(b"\xff\xd8"):
+                raise
+            return _decode_unfinished_jpeg(data, side, alone)
+    except UnreadablePhoto:
+        raise
+    except UnidentifiedImageError:
+        raise UnreadablePhoto("damaged, or not in a supported image format") from None
+    except Image.DecompressionBombError:
+        raise UnreadablePhoto(_TOO_MANY_PIXELS) from None
+    except MemoryError:
+        raise
+    except Exception as error:  # each decoder has errors of its own
+        raise UnreadablePhoto(f"damaged: {' '.join(str(error).split())}") from None
+
+
+def _decode_picture(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
+    image = _open(data, alone)
+    width, height = image.size
+    _admit(image.size, alone=True)
+    is_jpeg = image.format in ("JPEG", "MPO")
+    # JPEG's scaling is coarse, so leave a proper filter the last halving.
+    wanted = 2 * side if is_jpeg else side
+    image.draft("RGB", (wanted, wanted))
+    # A progressive JPEG is held whole, however small it is drawn.
+    _admit((width, height) if image.info.get("progressive") else image.size, alone)
+    tags = tags_of(image.getexif)
+    image.load()
+    if image.format == "TIFF":
+        width, height = image.size  # turned as it loaded
+    # libjxl turns the picture itself, unless it hands back the JPEG that was packed in it.
+    turned = image.format == "JXL" and not getattr(image, "jpeg", False)
+    orientation = 1 if turned else orientation_of(image)
+    picture = as_seen(image, side, orientation)
+    if not is_jpeg and getattr(image, "is_animated", False):
+        for frame in range(1, min(getattr(image, "n_frames", 1), _FRAMES_TRIED)):
+            if not is_blank(picture):
+                break
+            image.seek(frame)
+            _admit(image.size, alone)
+            picture = as_seen(image, side, orientation)
+    return picture, describe(tags, _upright((width, height), orientation))
+
+
+def _decode_unfinished_jpeg(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
+    """Given an end marker, libjpeg paints whatever is missing grey."""
+    picture, metadata = _decode_picture(data + _JPEG_END, side, alone)
+    if picture.convert("L").histogram()[128] > picture.width * picture.height / 2:
+        raise UnreadablePhoto("cut short: most of the picture is missing")
+    return picture, metadata
+
+
+def _open(data: bytes, alone: bool) -> Image.Image:
+    formats = _FORMATS
+    if jxl.is_jxl(data):
+        import pillow_jxl  # noqa: F401
+
+        _admit(jxl.size_of(data), alone)
+        formats = ["JXL"]
+    elif data[4:8] == b"ftyp" and b"avif" not in data[8:40]:
+        import pillow_heif
+
+        pillow_heif.register_heif_opener()
+        formats = ["HEIF", "AVIF"]
+    return Image.open(io.BytesIO(data), formats=formats)
+
+
+_TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
+
+
+def _admit(size: tuple[int, int], alone: bool) -> None:
+    if size[0] * size[1] > MAX_PIXELS:
+        raise UnreadablePhoto(_TOO_MANY_PIXELS)
+    if size[0] * size[1] > LARGE_PIXELS and not alone:
+        raise NeedsRoom
+
+
+def _upright(size: tuple[int, int], orientation: int) -> tuple[int, int]:
+    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size

@@ -1,0 +1,100 @@
+"""Reads files, and has worker processes decode them."""
+
+import os
+import stat
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from searchlite.errors import UnreadablePhoto
+from searchlite.photos.framing import Framing
+from searchlite.photos.kinds import LARGE_BYTES, MAX_BYTES
+from searchlite.worker import Worker, WorkerDied
+
+if TYPE_CHECKING:
+    from searchlite.photos.metadata import Metadata
+
+# Ten times what the largest allowed file takes.
+_PATIENCE_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Decoded:
+    pixels: bytes
+    sketch: bytes
+    metadata: "Metadata"
+
+
+class NeedsRoom(UnreadablePhoto):
+    """The picture is too large to decode while other large ones are."""
+
+
+class Decoders:
+    """A pool that grows to the number of threads that use it at once."""
+
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+        self._large = threading.RLock()
+
+    @contextmanager
+    def reading(self, path: bytes | os.PathLike[str]) -> Iterator[bytes]:
+        """The file's content. Only one large file is held at a time."""
+        # Without O_NONBLOCK, opening a pipe would wait for ever.
+        nonblocking = getattr(os, "O_NONBLOCK", 0)
+        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | nonblocking)) as file:
+            status = os.fstat(file.fileno())
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadablePhoto("not a regular file")
+            if status.st_size > MAX_BYTES:
+                raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
+            if not status.st_size:
+                raise UnreadablePhoto("empty file")
+            with self._large if status.st_size > LARGE_BYTES else nullcontext():
+                yield file.read()
+
+    def for_model(self, data: bytes, framing: Framing) -> Decoded:
+        decoded: Decoded = self._decode("for_model", data, framing)
+        return decoded
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _decode(self, function: str, *arguments: object) -> Any:
+        try:
+            return self._call(function, *arguments, False)
+        except (NeedsRoom, WorkerDied):
+            pass  # a first death may be no fault of the file: memory was short, or it was killed
+        with self._large:
+            try:
+                return self._call(function, *arguments, True, fresh=True)
+            except WorkerDied:
+                raise UnreadablePhoto("crashes or stalls the image decoder") from None
+
+    def _call(self, function: str, *arguments: object, fresh: bool = False) -> Any:
+        worker = self._borrow(fresh)
+        watchdog = threading.Timer(_PATIENCE_SECONDS, worker.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        reusable = False
+        try:
+            result = worker.call(f"searchlite.photos.decode:{function}", *arguments)
+            reusable = not fresh
+            return result
+        except UnreadablePhoto:
+            reusable = not fresh
+            raise
+        finally:
+            watchdog.cancel()
+            if reusable:
+                self._idle.append(worker)
+            else:
+                worker.close()
+
+    def _borrow(self, fresh: bool) -> Worker:
+        try:
+            return Worker(quiet=True) if fresh else self._idle.pop()
+        except IndexError:
+            return Worker(quiet=True)

@@ -1,0 +1,82 @@
+"""What a photo's own bytes say about it."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from PIL import ExifTags, Image
+from PIL.ExifTags import GPS, Base
+
+from searchlite.photos import dates
+
+Position = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Metadata:
+    width: int  # upright
+    height: int
+    taken: datetime | None  # on the camera's clock
+    camera: str | None
+    position: Position | None
+
+
+@dataclass(frozen=True)
+class Tags:
+    """EXIF's three directories."""
+
+    main: Mapping[int, Any] = field(default_factory=dict)
+    detail: Mapping[int, Any] = field(default_factory=dict)
+    gps: Mapping[int, Any] = field(default_factory=dict)
+
+
+def tags_of(read: Callable[[], Image.Exif]) -> Tags:
+    groups: list[dict[int, Any]] = []
+    with suppress(Exception):  # keep what comes before the damage
+        exif = read()
+        groups.append(dict(exif))
+        groups.append(exif.get_ifd(ExifTags.IFD.Exif))
+        groups.append(exif.get_ifd(ExifTags.IFD.GPSInfo))
+    return Tags(*groups)
+
+
+def describe(tags: Tags, size: tuple[int, int]) -> Metadata:
+    merged = {**tags.main, **tags.detail}
+    # Not DateTime, which is when an editor last saved the file.
+    times = (_text(merged.get(tag)) for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized))
+    taken = next(filter(None, map(dates.from_exif, times)), None)
+    return Metadata(*size, taken, _camera(tags.main), _position(tags.gps))
+
+
+def valid_position(latitude: float, longitude: float) -> Position | None:
+    """Devices without a fix write 0, 0."""
+    on_earth = abs(latitude) <= 90 and abs(longitude) <= 180
+    return (latitude, longitude) if on_earth and (latitude or longitude) else None
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    return value.partition("\0")[0].strip()[:200] if isinstance(value, str) else ""
+
+
+def _camera(tags: Mapping[int, Any]) -> str | None:
+    make, model = _text(tags.get(Base.Make)), _text(tags.get(Base.Model))
+    repeats_make = model.lower().startswith(make.lower().partition(" ")[0])
+    return (model if repeats_make else f"{make} {model}".strip()) or None
+
+
+def _position(gps: Mapping[int, Any]) -> Position | None:
+    def degrees(tag: int, reference: int) -> float:
+        size = sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
+        return -size if _text(gps.get(reference)).upper() in ("S", "W") else size
+
+    try:
+        return valid_position(
+            degrees(GPS.GPSLatitude, GPS.GPSLatitudeRef),
+            degrees(GPS.GPSLongitude, GPS.GPSLongitudeRef),
+        )
+    except (KeyError, TypeError, ValueError, ZeroDivisionError):
+        return None
