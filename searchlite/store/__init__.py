@@ -1,0 +1,1 @@
+"""The SQLite database, which is the only truth in a library."""

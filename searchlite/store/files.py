@@ -1,0 +1,93 @@
+"""Queries on files and the photos that they hold."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, true, update
+from sqlalchemy.dialects.sqlite import insert
+
+from searchlite import paths
+from searchlite.store.clauses import PRESENT, among, beneath
+from searchlite.store.schema import files, photos, sketches
+
+Values = dict[str, Any]
+
+
+def stamps(connection: Connection, root: bytes) -> dict[bytes, tuple[bytes, str]]:
+    """The stamp and state of each file beneath `root` that was there at the last look."""
+    query = select(files.c.path, files.c.stamp, files.c.state)
+    rows = connection.execute(query.where(beneath(files.c.path, root) | (files.c.path == root)))
+    return {path: (stamp, state) for path, stamp, state in rows if state != "missing"}
+
+
+def photos_by_digest(connection: Connection, digests: Sequence[bytes]) -> dict[bytes, Row[Any]]:
+    rows = connection.execute(select(photos).where(photos.c.digest.in_(digests)))
+    return {row.digest: row for row in rows}
+
+
+def by_path(connection: Connection, wanted: Sequence[bytes]) -> dict[bytes, Row[Any]]:
+    query = select(files.c.path, files.c.photo_id, files.c.state).where(files.c.path.in_(wanted))
+    return {row.path: row for row in connection.execute(query)}
+
+
+def add_photos(connection: Connection, rows: list[Values]) -> None:
+    if rows:
+        connection.execute(insert(photos).on_conflict_do_nothing(), rows)
+
+
+def add_sketches(connection: Connection, rows: list[Values]) -> None:
+    if rows:
+        connection.execute(insert(sketches).on_conflict_do_nothing(), rows)
+
+
+def put(connection: Connection, rows: list[Values]) -> None:
+    """Adds files, or updates the given columns of those that are known."""
+    if rows:
+        statement = insert(files)
+        changes = {name: statement.excluded[name] for name in rows[0] if name != "path"}
+        named = [row | {"comparable": paths.comparable(row["path"])} for row in rows]
+        connection.execute(statement.on_conflict_do_update(["path"], set_=changes), named)
+
+
+def mark_missing(connection: Connection, gone: Iterable[bytes]) -> None:
+    here = files.c.path == bindparam("gone")
+    if rows := [{"gone": path} for path in gone]:
+        # Of a file that never held a photo there is nothing to keep.
+        connection.execute(delete(files).where(here, files.c.photo_id.is_(None)), rows)
+        connection.execute(update(files).where(here).values(state="missing", problem=None), rows)
+
+
+def locations(
+    connection: Connection, photo_ids: Iterable[int], condition: ColumnElement[bool] | None = None
+) -> dict[int, list[Row[Any]]]:
+    """Each photo's files. `wanted` says which of them meet `condition`."""
+    query = (
+        select(files, photos.c.width, photos.c.height, photos.c.camera, photos.c.digest)
+        .add_columns(func.coalesce(true() if condition is None else condition, 0).label("wanted"))
+        .join(photos)
+        .where(among(files.c.photo_id, photo_ids), PRESENT)
+    )
+    found = defaultdict(list)
+    for row in connection.execute(query):
+        found[row.photo_id].append(row)
+    return found
+
+
+def problems(connection: Connection) -> list[tuple[bytes, str]]:
+    query = select(files.c.path, files.c.problem).where(files.c.problem.is_not(None))
+    return [(path, problem) for path, problem in connection.execute(query.order_by(files.c.path))]
+
+
+def count(connection: Connection, condition: ColumnElement[bool]) -> int:
+    return connection.execute(select(func.count()).where(condition)).scalar_one()
+
+
+def count_photos(connection: Connection) -> int:
+    # The concatenation makes SQLite read the index by photo, which needs no sorting.
+    distinct = select(files.c.photo_id).where(files.c.state + "" == "present").distinct()
+    return connection.execute(select(func.count()).select_from(distinct.subquery())).scalar_one()
+
+
+def any_present(connection: Connection) -> bool:
+    return connection.scalar(select(files.c.id).where(PRESENT).limit(1)) is not None

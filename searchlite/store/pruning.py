@@ -1,0 +1,31 @@
+"""The only deletions of files, photos and vectors."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
+
+from searchlite.store.clauses import among
+from searchlite.store.schema import files, photos, roots, vectors
+
+
+def files_where(connection: Connection, condition: ColumnElement[bool]) -> dict[int, bytes]:
+    query = select(files.c.id, files.c.path).where(condition).order_by(files.c.path)
+    return {row.id: row.path for row in connection.execute(query)}
+
+
+def abandoned(connection: Connection, file_ids: Sequence[int]) -> list[int]:
+    """The photos that no file would refer to without `file_ids`."""
+    in_use = exists().where(files.c.photo_id == photos.c.id, ~among(files.c.id, file_ids))
+    return list(connection.scalars(select(photos.c.id).where(~in_use)))
+
+
+def count_vectors(connection: Connection, photo_ids: Sequence[int]) -> int:
+    query = select(func.count()).where(among(vectors.c.photo_id, photo_ids))
+    return connection.execute(query).scalar_one()
+
+
+def remove(connection: Connection, file_ids: Sequence[int], folders: Sequence[bytes]) -> None:
+    photo_ids = abandoned(connection, file_ids)
+    connection.execute(delete(files).where(among(files.c.id, file_ids)))
+    connection.execute(delete(roots).where(roots.c.path.in_(folders)))
+    connection.execute(delete(photos).where(among(photos.c.id, photo_ids)))

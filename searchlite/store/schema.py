@@ -1,0 +1,100 @@
+"""The tables. A change to them needs a step in migrations.py."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData()
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", JSON, nullable=False),
+)
+
+roots = Table("roots", metadata, Column("path", LargeBinary, primary_key=True))
+
+# One row for each distinct content, wherever and however often it is on disk.
+photos = Table(
+    "photos",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("digest", LargeBinary, nullable=False, unique=True),  # SHA-256 of the whole file
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("taken", DateTime),
+    Column("camera", Text, index=True),
+    Column("latitude", Float),
+    Column("longitude", Float),
+    sqlite_autoincrement=True,
+)
+
+sketches = Table(
+    "sketches",
+    metadata,
+    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True),
+    Column("pixels", LargeBinary, nullable=False),
+)
+
+files = Table(
+    "files",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("path", LargeBinary, nullable=False, unique=True),
+    Column("comparable", LargeBinary, nullable=False),
+    Column("stamp", LargeBinary, nullable=False),  # empty where the file is to be tried again
+    Column("state", Text, nullable=False),  # present, missing or skipped
+    Column("problem", Text),
+    # The last photo that was read here, also once the file is missing or skipped.
+    Column("photo_id", ForeignKey("photos.id", ondelete="SET NULL")),
+    Column("size", Integer),
+    # The photo's own time and place or, failing those, what this file's surroundings say.
+    Column("taken", DateTime),
+    Column("taken_from", Text),  # exif, takeout, name or file
+    Column("latitude", Float),
+    Column("longitude", Float),
+    Index("files_by_photo", "photo_id", "state"),
+    Index("files_by_name", "state", "comparable", "photo_id"),
+    Index("files_by_time", "state", "taken", "photo_id"),
+    Index("files_by_place", "state", "latitude", "longitude", "photo_id"),
+    Index("files_with_problems", "path", sqlite_where=text("problem IS NOT NULL")),
+)
+
+models = Table(
+    "models",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("fingerprint", Text, nullable=False, unique=True),
+    Column("name", LargeBinary, nullable=False),  # a repository, or a folder's path
+    Column("revision", Text),
+    Column("width", Integer, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# Rows are added and deleted but never changed, so an index can be stamped with its last row.
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), nullable=False),
+    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False),
+    # Tells this row from one that has its id in a restored or replaced database.
+    Column("nonce", Integer, nullable=False, server_default=text("(abs(random() >> 1))")),
+    Column("recipe", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),  # a unit vector, little-endian float16
+    UniqueConstraint("photo_id", "model_id"),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,55 @@
+"""What a library remembers between runs: its folders, exclusions and model."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, select
+from sqlalchemy.dialects.sqlite import insert
+
+from searchlite.store import schema
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    id: int
+    fingerprint: str
+    name: str
+    revision: str | None
+    width: int
+
+
+def get(connection: Connection, key: str, default: Any = None) -> Any:
+    value = connection.scalar(select(schema.settings.c.value).filter_by(key=key))
+    return default if value is None else value
+
+
+def put(connection: Connection, key: str, value: object) -> None:
+    connection.execute(
+        insert(schema.settings).prefix_with("OR REPLACE").values(key=key, value=value)
+    )
+
+
+def roots(connection: Connection) -> list[bytes]:
+    return sorted(connection.scalars(select(schema.roots.c.path)))
+
+
+def add_root(connection: Connection, path: bytes) -> None:
+    connection.execute(insert(schema.roots).values(path=path).on_conflict_do_nothing())
+
+
+def model(connection: Connection, role: str = "model") -> StoredModel | None:
+    query = select(schema.models).filter_by(id=get(connection, role))
+    row = connection.execute(query).mappings().first()
+    return StoredModel(**{**row, "name": os.fsdecode(row["name"])}) if row else None
+
+
+def add_model(
+    connection: Connection, fingerprint: str, name: str, revision: str | None, width: int
+) -> int:
+    """The same weights under a new name stay the same model."""
+    origin = {"name": os.fsencode(name), "revision": revision}
+    statement = insert(schema.models).values(fingerprint=fingerprint, width=width, **origin)
+    connection.execute(statement.on_conflict_do_update(["fingerprint"], set_=origin))
+    found = select(schema.models.c.id).filter_by(fingerprint=fingerprint)
+    return int(connection.execute(found).scalar_one())
