@@ -1,0 +1,3 @@
+from searchlite.cli import main
+
+main()

@@ -1,0 +1,65 @@
+"""The command line: a thin layer over Library."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from searchlite import __version__
+from searchlite.cli import ingest, prune, query, status
+from searchlite.cli.output import note
+from searchlite.errors import SearchliteError, UsageError
+
+app = typer.Typer(
+    name="searchlite",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (ingest.ingest, query.query, status.status, prune.prune):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"searchlite {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Search your photos by meaning, on your own machine.
+
+    \b
+    Examples:
+      searchlite ingest ./photos
+      searchlite query "고양이"
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would use a legacy code page for pipes.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="searchlite", windows_expand_args=False)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except SearchliteError as error:
+        note(*str(error).split("\n"))
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        note(f"{error}. Put that right, and try again.")
+        sys.exit(1)

@@ -1,0 +1,71 @@
+"""searchlite ingest"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from searchlite.cli.options import LibraryOption, PrecisionOption, opened
+from searchlite.cli.output import counted, note, say
+
+if TYPE_CHECKING:
+    from searchlite.ingest.report import IngestReport
+
+_PROBLEMS_SHOWN = 5
+
+
+def ingest(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="FOLDER", readable=False, help="Default: all the known folders."),
+    ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Skip matching files and folders, now and in later runs."
+        ),
+    ] = None,
+    unexclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Take back an earlier --exclude.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A model other than the default.")
+    ] = None,
+    precision: PrecisionOption = "int8",
+    library: LibraryOption = None,
+) -> None:
+    """Add or refresh photos. The photos themselves are never changed.
+
+    \b
+    Examples:
+      searchlite ingest ./photos
+      searchlite ingest ~/Pictures --exclude Screenshots --exclude "*.gif"
+      searchlite ingest
+    """
+    with opened(library, precision) as photos:
+        try:
+            report = photos.ingest(
+                *folders or (), exclude=exclude or (), unexclude=unexclude or (), model=model
+            )
+        except KeyboardInterrupt:
+            note("", "Stopped. Finished work is kept: run the same command to go on.")
+            raise
+    _show(report)
+
+
+def _show(report: "IngestReport") -> None:
+    for path, reason in report.problems[:_PROBLEMS_SHOWN]:
+        note(f"Skipped {path}: {reason}")
+    for folder in report.offline:
+        note(f"{folder} is offline or empty. Photos indexed from it stay searchable.")
+    parts = [
+        f"{report.added:,} added",
+        report.updated and f"{report.updated:,} updated",
+        f"{report.unchanged:,} unchanged",
+        f"{report.skipped:,} skipped",
+        report.missing and f"{report.missing:,} missing",
+        report.videos and f"{counted(report.videos, 'video')} not indexed",
+    ]
+    say(", ".join(part for part in parts if part) + f" ({report.embedded:,} embedded).")
+    if report.skipped > len(report.problems[:_PROBLEMS_SHOWN]):
+        note("`searchlite status --skipped` lists the skipped files.")

@@ -1,0 +1,60 @@
+"""Prints users' text so that it stays text."""
+
+import json
+import os
+import re
+import sys
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from pathlib import Path
+
+# Control codes, line breaks, and the marks that reorder text.
+_ACTIVE = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+_CONTROLS = re.compile(f"[{_ACTIVE}]")
+# Python stands a surrogate in for each byte of a name that is not UTF-8.
+_UNPRINTABLE = re.compile(f"[{_ACTIVE}\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub(_escape, str(text)))
+
+
+def _escape(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return f"\\x{code - 0xDC00:02x}" if 0xDC80 <= code <= 0xDCFF else ascii(match[0])[1:-1]
+
+
+def say(*lines: object) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def note(*lines: object) -> None:
+    sys.stdout.flush()
+    for line in lines:
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def print_json(rows: Iterable[Mapping[str, object]]) -> None:
+    for row in rows:
+        line = json.dumps(row, ensure_ascii=False, default=_plain)
+        print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Path):
+        return str(value)
+    return value.isoformat() if isinstance(value, datetime) else vars(value)
+
+
+def print_paths(paths: Iterable[Path], null: bool) -> None:
+    """Exact bytes, unless they would break a line or drive a terminal."""
+    for path in paths:
+        exact = not sys.stdout.isatty() and (null or not _CONTROLS.search(str(path)))
+        name = os.fsencode(path) if exact else printable(path).encode()
+        sys.stdout.buffer.write(name + (b"\0" if null else b"\n"))

@@ -1,0 +1,57 @@
+"""searchlite status"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from searchlite.cli.options import JsonOption, LibraryOption, opened
+from searchlite.cli.output import counted, note, print_json, say
+
+if TYPE_CHECKING:
+    from searchlite.status import Status
+
+
+def status(
+    skipped: Annotated[
+        bool, typer.Option("--skipped", help="List each skipped file with the reason.")
+    ] = False,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Show what the library holds.
+
+    \b
+    Examples:
+      searchlite status
+      searchlite status --skipped
+    """
+    with opened(library) as photos:
+        summary = photos.status()
+    if skipped and as_json:
+        print_json({"path": path, "reason": reason} for path, reason in summary.skipped)
+    elif skipped:
+        say(*(f"{path}: {reason}" for path, reason in summary.skipped))
+        if not summary.skipped:
+            note("No file was skipped.")
+    elif as_json:
+        print_json([vars(summary) | {"skipped": len(summary.skipped)}])
+    else:
+        _show(summary)
+
+
+def _show(summary: "Status") -> None:
+    rows = [
+        ("Library", summary.library),
+        ("Model", summary.model),
+        ("Photos", f"{summary.photos:,} in {counted(summary.files, 'file')}"),
+        ("Missing", summary.missing and f"{summary.missing:,} (`searchlite prune` forgets them)"),
+        ("Skipped", summary.skipped and f"{len(summary.skipped):,} (--skipped lists them)"),
+        *(
+            ("Folder", f"{f.path} ({counted(f.files, 'file')}{', offline' if f.offline else ''})")
+            for f in summary.folders
+        ),
+        *(("Exclude", glob) for glob in summary.excludes),
+    ]
+    say(*(f"{label:9}{value}" for label, value in rows if value))
+    if not summary.photos:
+        note("The library is empty. Add photos with: searchlite ingest ./photos")

@@ -1,0 +1,1 @@
+"""Brings a library in step with its folders: plan, embed, commit."""

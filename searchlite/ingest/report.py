@@ -1,0 +1,26 @@
+"""What ingest and prune tell their caller."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass
+class IngestReport:
+    """Counts of files."""
+
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+    missing: int = 0  # vanished or excluded since the last run
+    embedded: int = 0  # went through the model; a moved or copied file does not
+    videos: int = 0
+    offline: list[Path] = field(default_factory=list)
+    problems: list[tuple[Path, str]] = field(default_factory=list)  # skipped in this run, and why
+
+
+@dataclass(frozen=True)
+class PruneReport:
+    files: list[Path]
+    vectors: int
+    backup: Path | None = None  # None where nothing was deleted

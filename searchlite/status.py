@@ -1,0 +1,49 @@
+"""A summary of what a library holds."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from searchlite import paths
+from searchlite.photos.scan import is_offline
+from searchlite.store import files, schema, settings
+from searchlite.store.clauses import PRESENT, beneath
+from searchlite.store.database import Database
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    files: int
+    offline: bool
+
+
+@dataclass(frozen=True)
+class Status:
+    library: Path
+    model: str | None
+    photos: int  # identical files count once
+    files: int
+    missing: int
+    skipped: list[tuple[Path, str]]
+    folders: list[Folder]
+    excludes: list[str]
+
+
+def status_of(database: Database) -> Status:
+    with database.reading() as connection:
+        model = settings.model(connection)
+
+        def folder(root: bytes) -> Folder:
+            inside = PRESENT & beneath(schema.files.c.comparable, paths.comparable(root))
+            return Folder(paths.as_path(root), files.count(connection, inside), is_offline(root))
+
+        return Status(
+            library=database.folder,
+            model=model.name if model else None,
+            photos=files.count_photos(connection),
+            files=files.count(connection, PRESENT),
+            missing=files.count(connection, schema.files.c.state == "missing"),
+            skipped=[(paths.as_path(path), why) for path, why in files.problems(connection)],
+            folders=[folder(root) for root in settings.roots(connection)],
+            excludes=settings.get(connection, "excludes", []),
+        )
