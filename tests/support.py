@@ -1,0 +1,74 @@
+"""Builds photos and reads libraries, for the tests."""
+
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+TESTS = Path(__file__).parent
+DATA = TESTS.parent.parent / "shared" / "data"
+needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the evaluation photos")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+def picture(seed, size=(96, 64)):
+    """Smooth, colourful, and different for each seed."""
+    cells = np.random.default_rng(seed).integers(0, 256, (4, 6, 3), np.uint8)
+    return Image.fromarray(cells).resize(size, Image.Resampling.BICUBIC)
+
+
+def photo(path, seed=0, size=(96, 64), **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture(seed, size).save(path, **options)
+    return path
+
+
+def exif(main=(), detail=(), gps=()):
+    tags = Image.Exif()
+    tags.update(main)
+    for directory, values in ((0x8769, detail), (0x8825, gps)):
+        if values:
+            tags.get_ifd(directory).update(values)
+    return tags
+
+
+def everything(library):
+    """Each searchable file, with its photo."""
+    hits = library.search("anything", k=100_000)
+    return {path: hit for hit in hits for path in (hit.path, *hit.copies)}
+
+
+def names(library):
+    return sorted(path.name for path in everything(library))
+
+
+def scores(library):
+    return {path: round(hit.score, 5) for path, hit in everything(library).items()}
+
+
+def sql(folder, statement):
+    with closing(sqlite3.connect(folder / "library.db")) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def run(*arguments, status=0, **options):
+    command = [sys.executable, "-m", "searchlite", *map(str, arguments)]
+    result = subprocess.run(
+        command, capture_output=True, input=options.pop("input", b""), **options
+    )
+    result.out, result.err = (s.decode(errors="replace") for s in (result.stdout, result.stderr))
+    assert result.returncode == status, result.err
+    assert "Traceback" not in result.err
+    return result
+
+
+def rows(*arguments):
+    return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]

@@ -1,0 +1,67 @@
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import photo
+
+from searchlite import Library, SearchliteError
+from searchlite.model import cache, runtime
+from searchlite.model.int8.weights import rotation
+from searchlite.model.source import Source
+
+
+class Converting(Exception):
+    pass
+
+
+def refuse(*_):
+    raise Converting
+
+
+def test_two_first_runs_convert_once(checkpoints, photos, tmp_path, monkeypatch):
+    monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path / "캐시"))
+    photo(photos / "a.jpg")
+    ingest = [sys.executable, "-m", "searchlite", "ingest", photos, "--model", checkpoints / "tiny"]
+    both = [
+        subprocess.Popen([*ingest, "--library", tmp_path / name], stderr=subprocess.PIPE)
+        for name in "ab"
+    ]
+    notes = b"".join(process.communicate()[1] for process in both)
+    assert [process.returncode for process in both] == [0, 0]
+    assert notes.count(b"Preparing the model") == 1
+
+
+@pytest.mark.parametrize("change", ["runtime", "recipe", "unfinished", "cut short"])
+def test_conversion_is_redone(library, tiny, checkpoints, tmp_path, monkeypatch, change):
+    shutil.copytree(checkpoints / "cache", tmp_path / "cache")
+    monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "Worker", refuse)
+    folder, _ = cache.converted(Source(str(tiny)), "int8", refuse)
+    if change == "runtime":
+        monkeypatch.setattr(runtime, "VERSION", "next")
+    elif change == "recipe":
+        monkeypatch.setattr(cache, "RECIPE_VERSION", cache.RECIPE_VERSION + 1)
+    elif change == "unfinished":
+        (folder / "manifest.json").unlink()
+    else:
+        (folder / "image.bin").write_bytes(b"")
+    with pytest.raises(Converting):
+        cache.converted(Source(str(tiny)), "int8", refuse)
+
+
+def test_a_model_folder_with_files_missing_names_them(tiny, photos, tmp_path):
+    shutil.copytree(tiny, tmp_path / "model", ignore=shutil.ignore_patterns("*.safetensors"))
+    with Library() as library, pytest.raises(SearchliteError, match=r"safetensors"):
+        library.ingest(photos, model=tmp_path / "model")
+
+
+def test_the_rotation_commutes_with_layer_norm():
+    def norm(x):
+        return (x - x.mean()) / x.std()
+
+    turn, x = rotation(48), np.random.default_rng(0).normal(3, 2, 48)
+    assert np.allclose(turn @ turn.T, np.eye(48), atol=1e-5)
+    assert np.allclose(norm(x @ turn), norm(x) @ turn, atol=1e-5)
+    assert np.abs(turn).max() < 0.7
