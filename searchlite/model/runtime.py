@@ -1,7 +1,7 @@
 """Runs a converted tower with OpenVINO."""
 
 import os
-import queue
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,10 @@ from searchlite.vectors import Floats, unit
 
 VERSION: str = openvino.__version__
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+# OpenVINO's bindings let go of the GIL inside C++ static initialisers, so two threads that make
+# their first calls together can deadlock. Inference itself runs outside this lock.
+_BINDINGS = threading.Lock()
 
 
 class Tower:
@@ -29,16 +33,15 @@ class Tower:
         if many:
             options |= {"NUM_STREAMS": CORES, "INFERENCE_NUM_THREADS": CORES}
         self._compiled = openvino.Core().compile_model(str(path), "CPU", options)
-        self._idle: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._idle: list[Any] = []
 
     def __call__(self, one: NDArray[Any]) -> Floats:
         """The unit vector for one input."""
-        try:
-            request = self._idle.get_nowait()
-        except queue.Empty:
-            request = self._compiled.create_infer_request()
-        request.start_async(np.array(one[None]))
+        with _BINDINGS:
+            request = self._idle.pop() if self._idle else self._compiled.create_infer_request()
+            request.start_async(np.array(one[None]))
         request.wait()
-        vector = unit(request.get_output_tensor().data[0])
-        self._idle.put(request)
+        with _BINDINGS:
+            vector = unit(request.get_output_tensor().data[0])
+            self._idle.append(request)
         return vector
