@@ -69,3 +69,12 @@ def as_on_disk(path: bytes) -> bytes:
 
         name = next((other for other in listed if key(other) == key(name)), name)
     return os.path.join(parent, name)
+
+
+def spellings(path: StrPath) -> list[bytes]:
+    """The names that a library may know a file by, since a scan keeps the names of links."""
+    typed = os.path.abspath(os.path.expanduser(path))
+    in_real_folder = os.path.join(
+        real(os.path.dirname(typed)), os.fsencode(os.path.basename(typed))
+    )
+    return [existing(name) for name in (os.fsencode(typed), in_real_folder, real(typed))]

@@ -8,36 +8,58 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from searchlite import paths
+from searchlite.ingest.captioning import sync_sidecars
 from searchlite.ingest.embed import Broken, Content, Outcome, Read
 from searchlite.ingest.report import IngestReport
+from searchlite.ingest.succession import inherit
 from searchlite.photos import dates
 from searchlite.photos.scan import Blocked
-from searchlite.store import files, vectors
+from searchlite.store import captions, files, vectors
+from searchlite.store.captions import Pair
+from searchlite.store.settings import StoredModel
 
 
-def commit_reads(
-    connection: Connection, model_id: int, outcomes: Sequence[Outcome], report: IngestReport
+def commit_outcomes(
+    model: StoredModel, report: IngestReport, connection: Connection, outcomes: Sequence[Outcome]
 ) -> None:
     reads = [outcome for outcome in outcomes if isinstance(outcome, Read)]
+    photos, embedded = commit_contents(connection, model, reads)
+    report.embedded += embedded
+    before = files.by_path(connection, [read.file.path for read in reads])
+    files.put(connection, [_file_row(read, photos[read.digest]) for read in reads])
+
+    beside, within, successions = [], [], []
+    for read in reads:
+        old, photo_id = before.get(read.file.path), photos[read.digest].id
+        if old is None or old.state != "present":
+            report.added += 1
+        elif old.photo_id == photo_id:
+            report.unchanged += 1
+        else:
+            report.updated += 1
+        if old and old.photo_id not in (None, photo_id):
+            successions.append((old.photo_id, photo_id))
+        if old or read.captions:
+            beside.append((read.file.path, photo_id, read.captions))
+        if read.content:
+            within += [Pair(photo_id, text) for text in sorted(read.content.captions)]
+    inherit(connection, successions)
+    report.captions += sync_sidecars(connection, beside) + captions.add(
+        connection, within, "embedded"
+    )
+    commit_failures(connection, outcomes, report)
+
+
+def commit_contents(
+    connection: Connection, model: StoredModel, reads: Sequence[Read]
+) -> tuple[dict[bytes, Row[Any]], int]:
+    """The photos by digest, and how many vectors were new."""
     contents = {read.digest: read.content for read in reads if read.content}
     files.add_photos(connection, [_photo_row(*item) for item in contents.items()])
     photos = files.photos_by_digest(connection, [read.digest for read in reads])
     new = [(photos[digest].id, content) for digest, content in contents.items()]
     files.add_sketches(connection, [{"photo_id": id, "pixels": c.sketch} for id, c in new])
-    report.embedded += vectors.add(
-        connection, model_id, [(id, c.recipe, c.vector) for id, c in new]
-    )
-
-    before = files.by_path(connection, [read.file.path for read in reads])
-    files.put(connection, [_file_row(read, photos[read.digest]) for read in reads])
-    for read in reads:
-        old = before.get(read.file.path)
-        if old is None or old.state != "present":
-            report.added += 1
-        elif old.photo_id == photos[read.digest].id:
-            report.unchanged += 1
-        else:
-            report.updated += 1
+    return photos, vectors.add(connection, model.id, [(id, c.recipe, c.vector) for id, c in new])
 
 
 def commit_failures(

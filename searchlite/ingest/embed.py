@@ -5,11 +5,13 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from searchlite.captions.beside import sidecar_captions
+from searchlite.captions.embedded import descriptions
 from searchlite.errors import UnreadablePhoto
 from searchlite.photos.decoders import Decoders
 from searchlite.photos.metadata import Metadata
@@ -30,6 +32,7 @@ class Content:
     sketch: bytes
     vector: Floats
     recipe: str
+    captions: set[str]
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,8 @@ class Read:
     digest: bytes
     size: int
     content: Content | None  # None where the library has it already
-    takeout: Takeout = field(default_factory=Takeout)
+    takeout: Takeout
+    captions: frozenset[str]  # from its sidecars
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,8 @@ class Embedder:
             with self._decoders.reading(file.path) as data:
                 digest = hashlib.sha256(data).digest()
                 content = None if self._is_known(digest) else self._once(digest, data)
-            return Read(file, digest, len(data), content, read_takeout(file.sidecars))
+            beside = read_takeout(file.sidecars), sidecar_captions(file.sidecars)
+            return Read(file, digest, len(data), content, *beside)
         except UnreadablePhoto as error:
             return Broken(file, str(error))
         except OSError as error:
@@ -96,7 +101,10 @@ class Embedder:
         vector = self._encoder.embed_photo(decoded.pixels, many=True)
         if not np.isfinite(vector).all() or not vector.any():
             raise UnreadablePhoto("the model gives no usable vector for it")
-        return Content(decoded.metadata, decoded.sketch, vector, manifest.recipe)
+        metadata = replace(decoded.metadata, descriptions=(), xmp=b"")  # which may be large
+        return Content(
+            metadata, decoded.sketch, vector, manifest.recipe, descriptions(decoded.metadata)
+        )
 
 
 def in_threads(

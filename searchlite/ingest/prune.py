@@ -10,7 +10,7 @@ from searchlite import paths
 from searchlite.errors import SearchliteError
 from searchlite.ingest.report import PruneReport
 from searchlite.paths import StrPath
-from searchlite.photos.scan import is_offline
+from searchlite.photos.scan import offline_test
 from searchlite.store import pruning, settings
 from searchlite.store.clauses import beneath
 from searchlite.store.database import Database
@@ -38,10 +38,9 @@ def prune(
 
 
 def _vanished(connection: Connection) -> dict[int, bytes]:
-    roots = settings.roots(connection)
-    offline = set(filter(is_offline, roots))
+    offline = offline_test(settings.roots(connection))
     missing = pruning.files_where(connection, files.c.state == "missing")
-    return {id: path for id, path in missing.items() if paths.nearest(path, roots) not in offline}
+    return {id: path for id, path in missing.items() if not offline(path)}
 
 
 def _folder(connection: Connection, folder: StrPath) -> tuple[dict[int, bytes], list[bytes]]:

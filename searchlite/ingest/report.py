@@ -15,8 +15,10 @@ class IngestReport:
     missing: int = 0  # vanished or excluded since the last run
     embedded: int = 0  # went through the model; a moved or copied file does not
     videos: int = 0
+    captions: int = 0  # new ones
     offline: list[Path] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)  # skipped in this run, and why
+    caption_problems: list[str] = field(default_factory=list)  # rows left out, with their lines
 
 
 @dataclass(frozen=True)

@@ -1,132 +1,83 @@
-"""One ingest, from the folders given to the report."""
+"""One ingest, from the request to the report."""
 
 import os
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import partial
 
-from searchlite.errors import SearchliteError, UsageError
-from searchlite.ingest.commit import commit_failures, commit_reads
-from searchlite.ingest.embed import Embedder, Outcome, in_threads
-from searchlite.ingest.plan import Plan, make_plan, resolve_root
+from sqlalchemy import Connection
+
+from searchlite import paths
+from searchlite.captions.locate import Located, locate_captions
+from searchlite.errors import UsageError
+from searchlite.ingest import captioning
+from searchlite.ingest.commit import commit_failures, commit_outcomes
+from searchlite.ingest.pipeline import process
+from searchlite.ingest.plan import Plan, Planner, resolve_root
 from searchlite.ingest.report import IngestReport
-from searchlite.model import source as sources
-from searchlite.paths import StrPath
-from searchlite.photos.scan import Scanner
-from searchlite.progress import OnProgress, Progress
+from searchlite.ingest.request import Request
+from searchlite.ingest.succession import inherit
+from searchlite.progress import OnProgress
 from searchlite.resources import Resources
-from searchlite.store import files, settings, vectors
+from searchlite.store import files, settings
 from searchlite.store.lock import writer_lock
 
-if TYPE_CHECKING:
-    from searchlite.model.encoder import Encoder
 
-_COMMIT_SECONDS = 2
-_COMMIT_FILES = 2000
-
-
-def ingest(
-    resources: Resources,
-    folders: Sequence[StrPath],
-    exclude: Sequence[str],
-    unexclude: Sequence[str],
-    model: StrPath | None,
-    progress: OnProgress,
-) -> IngestReport:
+def ingest(resources: Resources, request: Request, progress: OnProgress) -> IngestReport:
     database, report = resources.database, IngestReport()
+    located = locate_captions(request.captions) if request.captions else Located()
+    everything = not request.folders and not request.captions
     with database.reading() as connection:
         known = settings.roots(connection)
-    chosen = [resolve_root(folder, known) for folder in folders] or known
-    if not chosen:
-        raise UsageError("The library has no folders yet. Name one: searchlite ingest ./photos")
+        if everything and not known and not files.any_present(connection):
+            raise UsageError("The library has no folders yet. Name one: searchlite ingest ./photos")
+    chosen = known if everything else [resolve_root(folder, known) for folder in request.folders]
 
     with writer_lock(database, "ingest"):
         with database.writing() as connection:
-            for root in chosen:
-                settings.add_root(connection, root)
-            globs = {*settings.get(connection, "excludes", []), *_listed(exclude)} - _listed(
-                unexclude
-            )
-            settings.put(connection, "excludes", sorted(globs))
+            _remember(connection, request, chosen)
         with database.reading() as connection:
-            known = settings.roots(connection)
-            scanner = Scanner(known, sorted(globs), os.fsencode(database.folder))
-            plan = make_plan(connection, scanner, chosen, known, report)
+            planner = Planner(connection, paths.real(database.folder), report)
+            planner.add_folders(chosen)
+            spelled = planner.spellings(path for _, path in located.rows)
+            located.rows = [(row, spelled[path]) for row, path in located.rows]
+            planner.add_files(planner.loose_files() if everything else spelled.values())
+            plan = planner.finish()
         if plan.read or plan.gone:
             database.check()
-        if plan.read or model:
-            _read_files(resources, plan, model, report, progress)
+        if plan.read or request.model:
+            model = resources.model(progress, request.model)
+            process(resources, model, plan.read, partial(commit_outcomes, model, report), progress)
         with database.writing() as connection:
-            for start in range(0, len(plan.blocked), _COMMIT_FILES):
-                commit_failures(connection, plan.blocked[start : start + _COMMIT_FILES], report)
-            # Last, so that a photo that has moved is never out of the results.
-            files.mark_missing(connection, plan.gone)
+            _conclude(connection, plan, report)
+            report.captions += captioning.import_rows(connection, located)
+            report.captions += captioning.sync_folder_labels(connection)
+        report.caption_problems = located.problems
+        if request.captions and not located.rows:
+            raise located.nothing_found()
+        resources.embed_captions(progress)
     return report
 
 
-def _listed(globs: Sequence[str]) -> set[str]:
-    """A lone string is one glob, and not one for each of its letters."""
-    return {globs} if isinstance(globs, str) else set(globs)
+def _remember(connection: Connection, request: Request, chosen: Sequence[bytes]) -> None:
+    def listed(globs: Sequence[str]) -> set[str]:
+        # A lone string is one glob, and not one for each of its letters.
+        return {globs} if isinstance(globs, str) else set(globs)
+
+    for root in chosen:
+        settings.add_root(connection, root, request.labels_from_folders)
+    globs = {*settings.get(connection, "excludes", []), *listed(request.exclude)}
+    settings.put(connection, "excludes", sorted(globs - listed(request.unexclude)))
 
 
-def _read_files(
-    resources: Resources,
-    plan: Plan,
-    model: StrPath | None,
-    report: IngestReport,
-    progress: OnProgress,
-) -> None:
-    database = resources.database
-    model_id, encoder = _model(resources, model, progress)
-
-    def is_known(digest: bytes) -> bool:
-        with database.reading() as connection:
-            return vectors.is_embedded(connection, model_id, digest)
-
-    def counted(outcomes: Iterator[Outcome]) -> Iterator[Outcome]:
-        progress(Progress("Indexing", 0, len(plan.read)))
-        for done, outcome in enumerate(outcomes, 1):
-            yield outcome
-            progress(Progress("Indexing", done, len(plan.read)))
-
-    def commit() -> None:
-        outcomes, batch[:] = batch[:], []
-        with database.writing() as connection:
-            commit_reads(connection, model_id, outcomes, report)
-            commit_failures(connection, outcomes, report)
-
-    embedder = Embedder(encoder, resources.decoders, is_known)
-    batch: list[Outcome] = []
-    due = time.monotonic() + _COMMIT_SECONDS
-    with closing(in_threads(embedder, plan.read, encoder.feeders)) as outcomes:
-        try:
-            for outcome in counted(outcomes):
-                batch.append(outcome)
-                if len(batch) >= _COMMIT_FILES or time.monotonic() > due:
-                    commit()
-                    due = time.monotonic() + _COMMIT_SECONDS
-        finally:
-            if batch:  # also after Ctrl-C
-                commit()
-    resources.decoders.close()
-
-
-def _model(
-    resources: Resources, model: StrPath | None, progress: OnProgress
-) -> tuple[int, "Encoder"]:
-    with resources.database.reading() as connection:
-        stored = settings.model(connection)
-    if stored and model is None:
-        return stored.id, resources.encoder(stored, progress)
-    source = sources.named(model) if model else sources.DEFAULT
-    encoder = resources.encoders.get(source, progress)
-    manifest = encoder.manifest
-    if stored and stored.fingerprint != manifest.fingerprint:
-        raise SearchliteError(f"This library uses {stored.name}. Give {source.name} a new library.")
-    with resources.database.writing() as connection:
-        model_id = settings.add_model(
-            connection, manifest.fingerprint, source.name, source.revision, manifest.width
-        )
-        settings.put(connection, "model", model_id)
-    return model_id, encoder
+def _conclude(connection: Connection, plan: Plan, report: IngestReport) -> None:
+    commit_failures(connection, plan.blocked, report)
+    # Last, so that a photo that has moved is never out of the results.
+    files.mark_missing(connection, plan.gone)
+    # A photo that was both moved and edited is known by its name.
+    arrivals = {os.path.basename(found.path): found.path for found in plan.read}
+    moves = {old: new for old in plan.gone if (new := arrivals.get(os.path.basename(old)))}
+    rows = files.by_path(connection, [*moves, *moves.values()])
+    ids = {path: row.photo_id for path, row in rows.items() if row.photo_id}
+    inherit(
+        connection, [(ids[old], ids[new]) for old, new in moves.items() if {old, new} <= ids.keys()]
+    )

@@ -1,6 +1,7 @@
 """A file's bytes to a picture. Runs in a worker process, where a decoder may safely crash."""
 
 import io
+import random
 import warnings
 from functools import partial
 
@@ -9,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 from searchlite.errors import UnreadablePhoto
 from searchlite.photos import jxl, raw
 from searchlite.photos.appearance import as_seen, is_blank, orientation_of
+from searchlite.photos.augment import random_view
 from searchlite.photos.decoders import Decoded, NeedsRoom
 from searchlite.photos.framing import Framing
 from searchlite.photos.kinds import LARGE_PIXELS, MAX_PIXELS
@@ -27,6 +29,11 @@ def for_model(data: bytes, framing: Framing, alone: bool) -> Decoded:
     return Decoded(pixels, sketch_of(picture), metadata)
 
 
+def views(data: bytes, framing: Framing, seed: str, alone: bool) -> list[bytes]:
+    picture, chance = _decode(data, framing.side, alone)[0], random.Random(seed)
+    return [framing.pixels(random_view(picture, chance)) for _ in range(2)]
+
+
 def _decode(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
     warnings.simplefilter("ignore")
@@ -35,7 +42,9 @@ def _decode(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]
             found := raw.open_raw(data, side, partial(_admit, alone=alone))
         ):
             image, size, orientation, tags = found
-            return as_seen(image, side, orientation), describe(tags, _upright(size, orientation))
+            return as_seen(image, side, orientation), describe(
+                tags, _upright(size, orientation), image
+            )
         try:
             return _decode_picture(data, side, alone)
         except OSError:
@@ -79,7 +88,7 @@ def _decode_picture(data: bytes, side: int, alone: bool) -> tuple[Image.Image, M
             image.seek(frame)
             _admit(image.size, alone)
             picture = as_seen(image, side, orientation)
-    return picture, describe(tags, _upright((width, height), orientation))
+    return picture, describe(tags, _upright((width, height), orientation), image)
 
 
 def _decode_unfinished_jpeg(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:

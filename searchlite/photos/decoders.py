@@ -4,7 +4,7 @@ import os
 import stat
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -58,9 +58,15 @@ class Decoders:
         decoded: Decoded = self._decode("for_model", data, framing)
         return decoded
 
+    def views(self, data: bytes, framing: Framing, seed: str) -> list[bytes]:
+        """Two random edits of the photo."""
+        pair: list[bytes] = self._decode("views", data, framing, seed)
+        return pair
+
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     def _decode(self, function: str, *arguments: object) -> Any:
         try:

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, IptcImagePlugin
 from PIL.ExifTags import GPS, Base
 
 from searchlite.photos import dates
 
 Position = tuple[float, float]
+
+_IPTC_CAPTION = (2, 120)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Metadata:
     taken: datetime | None  # on the camera's clock
     camera: str | None
     position: Position | None
+    descriptions: tuple[bytes, ...]  # EXIF's and IPTC's, which do not say their encoding
+    xmp: bytes
 
 
 @dataclass(frozen=True)
@@ -42,12 +46,33 @@ def tags_of(read: Callable[[], Image.Exif]) -> Tags:
     return Tags(*groups)
 
 
-def describe(tags: Tags, size: tuple[int, int]) -> Metadata:
+def describe(tags: Tags, size: tuple[int, int], image: Image.Image) -> Metadata:
     merged = {**tags.main, **tags.detail}
     # Not DateTime, which is when an editor last saved the file.
     times = (_text(merged.get(tag)) for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized))
     taken = next(filter(None, map(dates.from_exif, times)), None)
-    return Metadata(*size, taken, _camera(tags.main), _position(tags.gps))
+    xmp = image.info.get("xmp") or tags.main.get(Base.XMLPacket) or b""
+    return Metadata(
+        *size,
+        taken,
+        _camera(tags.main),
+        _position(tags.gps),
+        _descriptions(tags, image),
+        xmp if isinstance(xmp, bytes) else str(xmp).encode(),
+    )
+
+
+def _descriptions(tags: Tags, image: Image.Image) -> tuple[bytes, ...]:
+    found = []
+    with suppress(Exception):  # an odd value here does not spoil the photo
+        # Pillow has read this tag's bytes as Latin-1.
+        found.append(tags.main.get(Base.ImageDescription, "").encode("latin-1"))
+    for tag in (Base.XPTitle, Base.XPComment):  # as Windows Explorer writes them
+        if isinstance(value := tags.main.get(tag), bytes):
+            found.append(value.decode("utf-16-le", "ignore").encode())
+    with suppress(Exception):
+        found.append((IptcImagePlugin.getiptcinfo(image) or {})[_IPTC_CAPTION])  # type: ignore[arg-type]
+    return tuple(value for value in found if isinstance(value, bytes) and value.strip(b"\0 "))
 
 
 def valid_position(latitude: float, longitude: float) -> Position | None:

@@ -6,7 +6,10 @@ import re
 import stat
 import struct
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from searchlite import paths
@@ -48,6 +51,12 @@ def is_offline(root: bytes) -> bool:
         return True
 
 
+def offline_test(roots: Sequence[bytes]) -> Callable[[bytes], bool]:
+    """Tells whether a file's root is offline or, for a file outside them all, its own folder."""
+    folder_is_offline = cache(is_offline)
+    return lambda path: folder_is_offline(paths.nearest(path, roots) or os.path.dirname(path))
+
+
 class Scanner:
     def __init__(self, roots: Sequence[bytes], excludes: Sequence[str], library: bytes) -> None:
         """No walk enters `library`, or another of `roots`, which has a walk of its own."""
@@ -75,6 +84,19 @@ class Scanner:
                 yield Blocked(os.fsencode(folder), f"unreadable folder: {error.strerror}")
                 continue
             yield from self._sort_out(entries, top, folders, links)
+
+    def examine(self, wanted: Iterable[bytes]) -> Iterator[Found | Blocked]:
+        """As a walk would find these files, without looking at any others."""
+        by_folder = defaultdict(set)
+        for path in wanted:
+            folder, name = os.path.split(os.fsdecode(path))
+            by_folder[folder].add(name)
+        for folder, names in by_folder.items():
+            with suppress(OSError), os.scandir(folder) as listing:
+                entries = [
+                    e for e in listing if e.name in names or suffix(e.name) in sidecars.SUFFIXES
+                ]
+                yield from self._sort_out(entries, "", [], [])
 
     def _first_visit(self, folder: str) -> bool:
         if os.path.islink(folder):

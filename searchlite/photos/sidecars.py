@@ -10,7 +10,7 @@ from datetime import datetime
 from searchlite.photos import dates
 from searchlite.photos.metadata import Position, valid_position
 
-SUFFIXES = frozenset({"json"})
+SUFFIXES = frozenset({"json", "txt", "xmp"})
 _MAX_BYTES = 1_000_000
 
 # Google Takeout cuts a sidecar's name to this length before it adds ".json".
@@ -26,6 +26,9 @@ class Takeout:
 
 def possible_names(photo: str) -> Iterable[str]:
     """The names that sidecars of `photo` may have. All names are NFC and lower case."""
+    for ending in ("txt", "xmp"):
+        yield f"{photo}.{ending}"
+        yield f"{photo.rpartition('.')[0]}.{ending}"
     yield f"{photo}.json"
     if match := _TAKEOUT_COPY.fullmatch(photo):
         stem, copy, ending = match.groups("")

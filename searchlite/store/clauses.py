@@ -1,6 +1,7 @@
 """Conditions that several queries share."""
 
 import json
+import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,3 +23,12 @@ def beneath(column: ColumnElement[Any], folder: bytes) -> ColumnElement[bool]:
     """A range and not LIKE, to which % and _ in a name would be wildcards."""
     low, high = paths.bounds(folder)
     return and_(column >= low, column < high)
+
+
+def angle_between(*degrees: float | None) -> float | None:
+    """Between two latitude and longitude pairs, in radians. SQLite may lack trigonometry."""
+    if None in degrees:
+        return None
+    a, x, b, y = (math.radians(value or 0) for value in degrees)
+    half = math.sin((a - b) / 2) ** 2 + math.cos(a) * math.cos(b) * math.sin((x - y) / 2) ** 2
+    return 2 * math.asin(min(1, math.sqrt(half)))

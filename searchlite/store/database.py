@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Engine, QueuePool, create_engine, exc
 
 from searchlite.errors import SearchliteError
 from searchlite.store import migrations
+from searchlite.store.clauses import angle_between
 
 # Up to this size a check for damage is too quick to notice, so every opening makes one.
 _ALWAYS_CHECKED_BYTES = 16_000_000
@@ -86,6 +87,7 @@ class Database:
             self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.create_function("angle_between", 4, angle_between, deterministic=True)
         return connection
 
     def _prepare(self, engine: Engine) -> None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, true, update
@@ -12,9 +13,12 @@ from searchlite.store.clauses import PRESENT, among, beneath
 from searchlite.store.schema import files, photos, sketches
 
 Values = dict[str, Any]
+Stamps = dict[bytes, tuple[bytes, str]]
+
+_PARAMETERS = 10_000  # SQLite takes 32,766
 
 
-def stamps(connection: Connection, root: bytes) -> dict[bytes, tuple[bytes, str]]:
+def stamps(connection: Connection, root: bytes) -> Stamps:
     """The stamp and state of each file beneath `root` that was there at the last look."""
     query = select(files.c.path, files.c.stamp, files.c.state)
     rows = connection.execute(query.where(beneath(files.c.path, root) | (files.c.path == root)))
@@ -27,8 +31,65 @@ def photos_by_digest(connection: Connection, digests: Sequence[bytes]) -> dict[b
 
 
 def by_path(connection: Connection, wanted: Sequence[bytes]) -> dict[bytes, Row[Any]]:
-    query = select(files.c.path, files.c.photo_id, files.c.state).where(files.c.path.in_(wanted))
-    return {row.path: row for row in connection.execute(query)}
+    query = select(*files.c["path", "photo_id", "state", "stamp", "problem"])
+    parts = (wanted[start : start + _PARAMETERS] for start in range(0, len(wanted), _PARAMETERS))
+    rows = (
+        row for part in parts for row in connection.execute(query.where(files.c.path.in_(part)))
+    )
+    return {row.path: row for row in rows}
+
+
+def photo_at(connection: Connection, spellings: Sequence[bytes]) -> int | None:
+    rows = by_path(connection, spellings)
+    return next((rows[p].photo_id for p in spellings if p in rows and rows[p].photo_id), None)
+
+
+def outside(connection: Connection, roots: Sequence[bytes]) -> list[bytes]:
+    found, start = list[bytes](), b""
+    query = select(files.c.path)
+    for low, high in sorted(map(paths.bounds, roots)):
+        found += connection.scalars(query.where(files.c.path >= start, files.c.path < low))
+        start = max(start, high)
+    return [*found, *connection.scalars(query.where(files.c.path >= start))]
+
+
+def photos_where(connection: Connection, condition: ColumnElement[bool]) -> dict[bytes, int]:
+    rows = connection.execute(select(files.c.path, files.c.photo_id).where(condition))
+    return {row.path: row.photo_id for row in rows}
+
+
+def last_paths(connection: Connection, photo_ids: Iterable[int]) -> dict[int, Path]:
+    """A file of each photo: a present one if there is any."""
+    query = select(files.c.photo_id, files.c.path).where(among(files.c.photo_id, photo_ids))
+    rows = connection.execute(query.order_by(PRESENT, files.c.path.desc()))
+    return {row.photo_id: paths.as_path(row.path) for row in rows}
+
+
+def with_sketches(connection: Connection, photo_ids: Iterable[int]) -> Sequence[Row[Any]]:
+    query = select(photos, sketches.c.pixels).join(sketches).where(among(photos.c.id, photo_ids))
+    return connection.execute(query).all()
+
+
+def eligible(
+    connection: Connection, condition: ColumnElement[bool] | None = None, limit: int | None = None
+) -> list[int]:
+    """The photo of each present file that meets `condition`, so a photo may come twice."""
+    query = select(files.c.photo_id).where(PRESENT, true() if condition is None else condition)
+    return list(connection.scalars(query.limit(limit)))
+
+
+def eligible_among(
+    connection: Connection, photo_ids: Iterable[int], condition: ColumnElement[bool] | None = None
+) -> list[int]:
+    # The condition is selected and not required, or SQLite might start from its index instead.
+    query = select(files.c.photo_id, true() if condition is None else condition)
+    rows = connection.execute(query.where(among(files.c.photo_id, photo_ids), PRESENT))
+    return [photo_id for photo_id, wanted in rows if wanted]
+
+
+def repeated_photos(connection: Connection) -> list[int]:
+    query = select(files.c.photo_id).where(PRESENT).group_by(files.c.photo_id)
+    return list(connection.scalars(query.having(func.count() > 1)))
 
 
 def add_photos(connection: Connection, rows: list[Values]) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
+from searchlite.store.captions import TYPED
 from searchlite.store.clauses import among
-from searchlite.store.schema import files, photos, roots, vectors
+from searchlite.store.schema import captions, files, photos, roots, text_vectors, vectors
 
 
 def files_where(connection: Connection, condition: ColumnElement[bool]) -> dict[int, bytes]:
@@ -28,4 +29,10 @@ def remove(connection: Connection, file_ids: Sequence[int], folders: Sequence[by
     photo_ids = abandoned(connection, file_ids)
     connection.execute(delete(files).where(among(files.c.id, file_ids)))
     connection.execute(delete(roots).where(roots.c.path.in_(folders)))
-    connection.execute(delete(photos).where(among(photos.c.id, photo_ids)))
+    # A photo with typed captions keeps its row, so that they are there if it comes back.
+    typed = exists().where(captions.c.photo_id == photos.c.id, TYPED)
+    connection.execute(delete(vectors).where(among(vectors.c.photo_id, photo_ids)))
+    connection.execute(delete(photos).where(among(photos.c.id, photo_ids), ~typed))
+    connection.execute(
+        delete(text_vectors).where(text_vectors.c.text.not_in(select(captions.c.text)))
+    )

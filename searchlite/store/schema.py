@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     DateTime,
     Float,
@@ -25,7 +26,12 @@ settings = Table(
     Column("value", JSON, nullable=False),
 )
 
-roots = Table("roots", metadata, Column("path", LargeBinary, primary_key=True))
+roots = Table(
+    "roots",
+    metadata,
+    Column("path", LargeBinary, primary_key=True),
+    Column("labelled", Boolean, nullable=False),  # its folders' names are captions
+)
 
 # One row for each distinct content, wherever and however often it is on disk.
 photos = Table(
@@ -96,5 +102,52 @@ vectors = Table(
     Column("recipe", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),  # a unit vector, little-endian float16
     UniqueConstraint("photo_id", "model_id"),
+    sqlite_autoincrement=True,
+)
+
+captions = Table(
+    "captions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False),
+    Column("text", Text, nullable=False),
+    Column("origin", Text, nullable=False),  # typed, sidecar, embedded or folder
+    Column("via", LargeBinary),  # the file whose sidecar it came from
+    UniqueConstraint("photo_id", "text"),
+    sqlite_autoincrement=True,
+)
+
+caption_words = Table(
+    "caption_words",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column(
+        "caption_id", ForeignKey("captions.id", ondelete="CASCADE"), primary_key=True, index=True
+    ),
+    sqlite_with_rowid=False,
+)
+
+text_vectors = Table(
+    "text_vectors",
+    metadata,
+    Column("text", Text, primary_key=True),
+    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), primary_key=True),
+    Column("data", LargeBinary, nullable=False),  # as in `vectors`
+)
+
+heads = Table(
+    "heads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("model_id", ForeignKey("models.id", ondelete="CASCADE"), nullable=False),
+    Column("created", DateTime, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("last_caption", Integer, nullable=False),
+    Column("photo_ids", LargeBinary, nullable=False),  # trained on; little-endian int64
+    # Little-endian float32 [width, width], or NULL for the identity.
+    Column("image", LargeBinary),
+    Column("text", LargeBinary),
+    Column("photo", LargeBinary),
+    Column("scope", LargeBinary),  # [texts + 1, width]
     sqlite_autoincrement=True,
 )

@@ -30,12 +30,14 @@ def put(connection: Connection, key: str, value: object) -> None:
     )
 
 
-def roots(connection: Connection) -> list[bytes]:
-    return sorted(connection.scalars(select(schema.roots.c.path)))
+def roots(connection: Connection, **having: bool) -> list[bytes]:
+    return sorted(connection.scalars(select(schema.roots.c.path).filter_by(**having)))
 
 
-def add_root(connection: Connection, path: bytes) -> None:
-    connection.execute(insert(schema.roots).values(path=path).on_conflict_do_nothing())
+def add_root(connection: Connection, path: bytes, labelled: bool | None) -> None:
+    """With `labelled` None, a known root stays as it is."""
+    statement = insert(schema.roots).prefix_with("OR IGNORE" if labelled is None else "OR REPLACE")
+    connection.execute(statement.values(path=path, labelled=bool(labelled)))
 
 
 def model(connection: Connection, role: str = "model") -> StoredModel | None:
@@ -46,10 +48,10 @@ def model(connection: Connection, role: str = "model") -> StoredModel | None:
 
 def add_model(
     connection: Connection, fingerprint: str, name: str, revision: str | None, width: int
-) -> int:
+) -> StoredModel:
     """The same weights under a new name stay the same model."""
     origin = {"name": os.fsencode(name), "revision": revision}
     statement = insert(schema.models).values(fingerprint=fingerprint, width=width, **origin)
     connection.execute(statement.on_conflict_do_update(["fingerprint"], set_=origin))
     found = select(schema.models.c.id).filter_by(fingerprint=fingerprint)
-    return int(connection.execute(found).scalar_one())
+    return StoredModel(connection.execute(found).scalar_one(), fingerprint, name, revision, width)

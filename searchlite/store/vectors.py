@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import Connection, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from searchlite.store.clauses import PRESENT, among
-from searchlite.store.schema import files, photos, vectors
+from searchlite.store.clauses import among
+from searchlite.store.files import eligible
+from searchlite.store.schema import photos, vectors
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, Ids
 
@@ -34,26 +35,35 @@ def add(connection: Connection, model_id: int, rows: list[tuple[int, str, Floats
     return connection.execute(statement, values).rowcount if values else 0
 
 
-def is_embedded(connection: Connection, model_id: int, digest: bytes) -> bool:
-    query = select(vectors.c.id).join(photos).where(photos.c.digest == digest)
-    return connection.scalar(query.where(vectors.c.model_id == model_id)) is not None
+def photo_with(connection: Connection, model_id: int, digest: bytes) -> int | None:
+    """The photo that has this content, if it is embedded."""
+    query = select(vectors.c.photo_id).join(photos).where(photos.c.digest == digest)
+    photo_id: int | None = connection.scalar(query.where(vectors.c.model_id == model_id))
+    return photo_id
+
+
+def sample(
+    connection: Connection, model: StoredModel, count: int, seed: int, without: Ids | None = None
+) -> tuple[Ids, Floats]:
+    """Of searchable photos."""
+    ids = np.setdiff1d(np.array(eligible(connection), np.int64), [] if without is None else without)
+    return of_photos(
+        connection, model, np.random.default_rng(seed).permutation(ids)[:count].tolist()
+    )
 
 
 def of_photos(
-    connection: Connection,
-    model: StoredModel,
-    photo_ids: Iterable[int],
-    condition: ColumnElement[bool] | None = None,
+    connection: Connection, model: StoredModel, photo_ids: Iterable[int]
 ) -> tuple[Ids, Floats]:
-    """With a `condition`, only of photos that have a present file that meets it."""
     query = select(vectors.c.photo_id, vectors.c.data).where(
         among(vectors.c.photo_id, photo_ids), vectors.c.model_id == model.id
     )
-    if condition is not None:
-        query = query.where(
-            exists().where(files.c.photo_id == vectors.c.photo_id, PRESENT, condition)
-        )
     return _arrays(connection.execute(query).all(), model)
+
+
+def count_after(connection: Connection, model: StoredModel, row_id: int) -> int:
+    query = select(func.count()).where(vectors.c.id > row_id, vectors.c.model_id == model.id)
+    return connection.execute(query).scalar_one()
 
 
 def newest(connection: Connection, model: StoredModel) -> tuple[int, int] | None:

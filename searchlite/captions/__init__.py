@@ -1,0 +1,1 @@
+"""Caption files to (photo, text) pairs, and captions to words."""

@@ -1,0 +1,42 @@
+"""Descriptions that cameras and photo editors keep in EXIF, IPTC and XMP."""
+
+import re
+from contextlib import suppress
+from xml.etree import ElementTree
+
+from searchlite.captions.files import as_text
+from searchlite.captions.rows import MAX_CAPTION, tidy
+from searchlite.photos.metadata import Metadata
+
+_XMP_TEXT = ".//{http://purl.org/dc/elements/1.1/}description//{*}li"
+_BOILERPLATE = re.compile(
+    r"""
+    .*\bdigital\ (still\ )?(camera|image)\b(\W.{0,30})? | <?digimax\b.* | <samsung\b.*
+    | samsung(\ csc|\ camera\ pictures)? | (sony|minolta|konica\ minolta)\ dsc | dcim[\\/].*
+    | (created|processed|edited)\ (with|by)\ .* | exif_jpeg\w* | my\ beautiful\ picture
+    | default | untitled | screenshot | picture | image | camera | smart(capture)?
+    | dav | hdr | sdr | cof | mde | rpt | ptr | bty | nor | rbt | rbsh | btr | fbt  # phones' modes
+    | [a-z_]{0,8}[\d_-]{4,} | .*\.(jpe?g|png|tiff?) | [\W\d_]*
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def descriptions(metadata: Metadata) -> set[str]:
+    texts = [as_text(raw.rstrip(b"\0")) or "" for raw in metadata.descriptions]
+    camera = (metadata.camera or "").casefold()
+    return {
+        text
+        for text in (tidy(text)[:MAX_CAPTION] for text in (*texts, *xmp_descriptions(metadata.xmp)))
+        if text.isprintable()
+        and not (len(text) < 100 and _BOILERPLATE.fullmatch(text))
+        and not (camera and text.casefold() in (camera, camera.partition(" ")[2]))
+    }
+
+
+def xmp_descriptions(xmp: bytes) -> list[str]:
+    if b"description" in xmp and b"<!ENTITY" not in xmp:
+        with suppress(ElementTree.ParseError, ValueError, LookupError):
+            root = ElementTree.fromstring(xmp.strip(b"\0 \r\n"))
+            return [item.text or "" for item in root.iterfind(_XMP_TEXT)]
+    return []
