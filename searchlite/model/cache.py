@@ -14,7 +14,7 @@ from searchlite.progress import OnProgress, Progress
 from searchlite.worker import Worker
 
 # Raise this with any change to what conversion writes.
-RECIPE_VERSION = 1
+RECIPE_VERSION = 2
 
 
 def cache_folder() -> Path:

@@ -2,7 +2,11 @@
 
 import logging
 import shutil
+import tempfile
 import warnings
+import zlib
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +15,12 @@ import torch
 
 from searchlite.errors import SearchliteError
 from searchlite.model import checkpoint as checkpoints
+from searchlite.model.cache import RECIPE_VERSION, cache_folder
 from searchlite.model.download import fetch
 from searchlite.model.encoder import Encoder
 from searchlite.model.int8 import towers as int8
 from searchlite.model.manifest import Manifest
+from searchlite.model.references import PHRASES, write_references
 from searchlite.model.source import Precision, Source
 from searchlite.progress import OnProgress, Progress
 
@@ -50,15 +56,32 @@ def convert(source: Source, precision: Precision, folder: Path, progress: OnProg
         context=model.context_length,
         framing=checkpoint.framing,
         logit_scale=float(model.logit_scale.exp()),
-        file_sizes={file.name: file.stat().st_size for file in folder.iterdir()},
+        file_sizes={},
     )
     # OpenVINO keeps what it compiles, so that later starts are quick.
     encoder = Encoder(folder, manifest)
     for name in ("image", "text"):
         encoder.tower(name)
         encoder.tower(name, many=True)
+    _add_references(encoder, progress)
+    sizes = {file.name: file.stat().st_size for file in folder.iterdir() if file.is_file()}
+    manifest = replace(manifest, file_sizes=sizes)
     manifest.save(folder)
     return manifest
+
+
+def _add_references(encoder: Encoder, progress: OnProgress) -> None:
+    """The slowest step, so it is kept for the other precision and for later runtimes."""
+    phrases = zlib.crc32(PHRASES.read_bytes())
+    name = f"{encoder.manifest.fingerprint[:16]}-{phrases:08x}-{RECIPE_VERSION}"
+    kept = cache_folder() / "references" / name
+    if not kept.is_dir():
+        kept.parent.mkdir(exist_ok=True)
+        draft = Path(tempfile.mkdtemp(dir=encoder.folder))
+        write_references(draft, lambda texts: encoder.embed_texts(texts, progress))
+        with suppress(OSError):  # the other precision's conversion got there first
+            draft.rename(kept)
+    shutil.copytree(kept, encoder.folder, dirs_exist_ok=True)
 
 
 def _exported(tower: torch.nn.Module, example: torch.Tensor) -> Any:

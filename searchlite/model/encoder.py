@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from searchlite.model.manifest import Manifest
+from searchlite.model.references import References
 from searchlite.model.runtime import CORES, Tower
 from searchlite.model.tokens import Tokenizer
 from searchlite.progress import OnProgress, Progress, silent
@@ -25,6 +26,7 @@ class Encoder:
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
+        self.references = References(folder)
         self._towers: dict[tuple[str, bool], Tower] = {}
         self._loading = threading.Lock()
 

@@ -1,0 +1,59 @@
+"""Everyday phrases, embedded once for each model.
+
+They give the language correction its parallel texts, the cut-off its sense of what a good
+score is for a photo, and training the searches that it must leave alone.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from searchlite.model.language import corrected, fit_correction, language_of
+from searchlite.vectors import Floats
+
+PHRASES = Path(__file__).with_name("phrases.tsv")
+LANGUAGES = ("en", "ko", "ja", "zh")
+
+
+class References:
+    def __init__(self, folder: Path) -> None:
+        self._array: Callable[[str], Floats] = cache(lambda name: np.load(folder / f"{name}.npy"))
+
+    def phrases(self, language: str) -> Floats:
+        """Corrected, like queries."""
+        return self._array(f"phrases-{language}")
+
+    def anchors(self) -> Floats:
+        return np.vstack([self.phrases(language) for language in LANGUAGES])
+
+    def usual_scores(self, photos: Floats, language: str) -> Floats:
+        """For each photo, the score that one phrase in ten reaches without describing it."""
+        phrases = self.phrases(language)
+        rank = len(phrases) * 9 // 10
+        blocks = np.array_split(photos, len(photos) // 4096 + 1)
+        return np.hstack([np.partition(block @ phrases.T, rank)[:, rank] for block in blocks])
+
+    def correct(self, texts: Sequence[str], vectors: Floats) -> Floats:
+        result = vectors.copy()
+        kinds = [language_of(text) for text in texts]
+        for language in {language for language, _ in kinds} - {"en"}:
+            rows = [row for row, kind in enumerate(kinds) if kind[0] == language]
+            shares = np.array([[kinds[row][1]] for row in rows], np.float32)
+            result[rows] = corrected(vectors[rows], self._array(f"correction-{language}"), shares)
+        return result
+
+
+def write_references(folder: Path, embed: Callable[[list[str]], Floats]) -> None:
+    _, *rows = (line.split("\t") for line in PHRASES.read_text("utf-8").splitlines())
+    texts = sorted({text for row in rows for text in row})
+    vector = dict(zip(texts, embed(texts), strict=True))
+    for column, language in enumerate(LANGUAGES):
+        translated = [row for row in rows if len(row) > column]
+        phrases = np.array([vector[row[column]] for row in translated])
+        if language != "en":
+            correction = fit_correction(phrases, np.array([vector[row[0]] for row in translated]))
+            np.save(folder / f"correction-{language}.npy", correction)
+            phrases = corrected(phrases, correction)
+        np.save(folder / f"phrases-{language}.npy", phrases)
