@@ -1,17 +1,24 @@
 """What an open library holds, and its jobs share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from searchlite.errors import SearchliteError
 from searchlite.model.encoders import Encoders
-from searchlite.model.source import Precision, Source
+from searchlite.model.source import DEFAULT, Precision, Source, named
+from searchlite.paths import StrPath
 from searchlite.photos.decoders import Decoders
-from searchlite.progress import OnProgress
+from searchlite.progress import OnProgress, Progress
+from searchlite.store import captions, settings
 from searchlite.store.database import Database
 from searchlite.store.settings import StoredModel
+from searchlite.vectors import Floats, unit
 
 if TYPE_CHECKING:
     from searchlite.model.encoder import Encoder
+
+_CAPTIONS_PER_COMMIT = 128
 
 
 class Resources:
@@ -24,6 +31,51 @@ class Resources:
     def encoder(self, model: StoredModel, progress: OnProgress | None = None) -> "Encoder":
         source = Source(model.name, model.revision)
         return self.encoders.get(source, progress or self.progress, model.fingerprint)
+
+    def model(self, progress: OnProgress, name: StrPath | None = None) -> StoredModel:
+        """The library's model. A library that has none yet takes `name`, or the default."""
+        with self.database.reading() as connection:
+            stored = settings.model(connection)
+        if stored and name is None:
+            return stored
+        source = named(name) if name else DEFAULT
+        manifest = self.encoders.get(source, progress).manifest
+        if stored and stored.fingerprint != manifest.fingerprint:
+            raise SearchliteError(
+                f"This library uses {stored.name}. Give {source.name} a new library."
+            )
+        with self.database.writing() as connection:
+            model = settings.add_model(
+                connection, manifest.fingerprint, source.name, source.revision, manifest.width
+            )
+            settings.put(connection, "model", model.id)
+        return model
+
+    def text_vectors(
+        self, model: StoredModel, texts: Sequence[str], progress: OnProgress
+    ) -> Floats:
+        """Corrected for their languages. Those that are stored as captions cost no inference."""
+        encoder = self.encoder(model, progress)
+        with self.database.reading() as connection:
+            vectors = dict(zip(*captions.vectors_of(connection, model, texts), strict=True))
+        new = [text for text in texts if text not in vectors]
+        vectors.update(zip(new, encoder.embed_texts(new, progress), strict=True))
+        return encoder.references.correct(texts, unit([vectors[text] for text in texts]))
+
+    def embed_captions(self, progress: OnProgress) -> None:
+        """Gives a vector to each caption that has none yet."""
+        with self.database.reading() as connection:
+            model = settings.model(connection)
+            texts = captions.unembedded(connection, model) if model else []
+        for start in range(0, len(texts), _CAPTIONS_PER_COMMIT):
+            assert model
+            part = texts[start : start + _CAPTIONS_PER_COMMIT]
+            progress(Progress("Embedding captions", start, len(texts), "caption"))
+            rows = self.encoder(model, progress).embed_texts(part)
+            with self.database.writing() as connection:
+                captions.add_vectors(connection, model, part, rows)
+        if texts:
+            progress(Progress("Embedding captions", len(texts), len(texts), "caption"))
 
     def close(self) -> None:
         self.decoders.close()

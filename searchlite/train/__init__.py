@@ -1,0 +1,1 @@
+"""Losses, fitting and evaluation of the heads."""

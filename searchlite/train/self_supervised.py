@@ -1,0 +1,87 @@
+"""Trains the photo-to-photo head on edited views of a sample of the library."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from searchlite.errors import SearchliteError, UnreadablePhoto
+from searchlite.progress import OnProgress, Progress
+from searchlite.resources import Resources
+from searchlite.store import files, heads, vectors
+from searchlite.store.heads import Heads, through
+from searchlite.store.settings import StoredModel
+from searchlite.train.metrics import Pairs, quality
+from searchlite.train.report import TrainReport
+from searchlite.vectors import Floats
+from searchlite.worker import Worker
+
+_SAMPLE = 400
+_FEWEST = 10
+_OTHERS = 4096
+
+
+def train(resources: Resources, model: StoredModel, seed: int, progress: OnProgress) -> TrainReport:
+    with resources.database.reading() as connection:
+        ids, originals = vectors.sample(connection, model, _SAMPLE, seed)
+        others = vectors.sample(connection, model, _OTHERS, seed, without=ids)[1]
+        places = files.locations(connection, ids.tolist())
+        current = heads.active(connection, model)
+    made = _views(resources, model, [places[id][0].path for id in ids.tolist()], seed, progress)
+    if len(made) < _FEWEST:
+        raise SearchliteError(
+            f"This needs {_FEWEST} photos that can be opened, and found {len(made)}. "
+            "Ingest more, or plug their drive in."
+        )
+    order = np.random.default_rng(seed).permutation(len(made))
+    views, originals = np.array(list(made.values()))[order], originals[list(made)][order]
+    held = len(views) // 5
+    with Worker() as worker:
+        target = "searchlite.train.simclr:fit"
+        head, losses, temperature = worker.call(target, views[held:], seed, progress=progress)
+
+    # Each held-out view asks for its original, among all the photos at hand.
+    asked = np.arange(2 * held)
+    pairs = Pairs(
+        originals[:held], views[:held].reshape(2 * held, -1), np.column_stack([asked // 2, asked])
+    )
+    old, rivals = current.for_photo_queries, np.vstack([originals[held:], others])
+    before, after = (quality(pairs, Heads(image=h, text=h), rivals) for h in (old, head))
+    better = after.text_to_photo.mean_ap >= before.text_to_photo.mean_ap
+    summary = (
+        f"self-supervised: {len(views)} photos, "
+        f"R@1 {before.text_to_photo.at_1:.1f} to {after.text_to_photo.at_1:.1f}"
+    )
+    with resources.database.writing() as connection:
+        lessons = heads.lessons(connection, current.version)
+        version = heads.add(connection, model, replace(current, photo=head), lessons, summary)
+        if better:
+            heads.switch_on(connection, model, version)
+    first, second = (through(h, views[:24, 0]) @ through(h, views[:24, 1]).T for h in (old, head))
+    refusal = None if better else "they find edited copies less well"
+    return TrainReport(
+        version, refusal, len(views), held, before, after, temperature, losses, (first, second)
+    )
+
+
+def _views(
+    resources: Resources, model: StoredModel, paths: list[bytes], seed: int, progress: OnProgress
+) -> dict[int, Floats]:
+    """Two vectors for each file that can be read, by its place in `paths`."""
+    encoder, decoders = resources.encoder(model, progress), resources.decoders
+
+    def embed(place: int) -> Floats | None:
+        try:
+            with decoders.reading(paths[place]) as data:
+                pair = decoders.views(data, encoder.manifest.framing, f"{seed} {place}")
+        except (OSError, UnreadablePhoto):
+            return None
+        return np.array([encoder.embed_photo(pixels, many=True) for pixels in pair])
+
+    made = {}
+    with ThreadPoolExecutor(encoder.feeders) as pool:
+        for place, pair in enumerate(pool.map(embed, range(len(paths)))):
+            if pair is not None:
+                made[place] = pair
+            progress(Progress("Making views", place + 1, len(paths)))
+    return made
