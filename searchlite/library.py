@@ -10,6 +10,7 @@ import platformdirs
 
 from searchlite.errors import UsageError
 from searchlite.ingest.report import IngestReport, PruneReport
+from searchlite.ingest.request import Request
 from searchlite.model.source import Precision
 from searchlite.paths import StrPath
 from searchlite.progress import OnProgress, silent
@@ -17,9 +18,17 @@ from searchlite.resources import Resources
 from searchlite.status import Status, status_of
 
 if TYPE_CHECKING:
-    from searchlite.search.hits import Hit
+    from searchlite.captioner import Caption, PhotoRef
+    from searchlite.search.duplicates import Duplicates
+    from searchlite.search.filters import Filter
+    from searchlite.search.hits import Hit, Photo
     from searchlite.search.query import Query
-    from searchlite.search.searcher import Searcher
+    from searchlite.search.searcher import Searcher, Sort
+    from searchlite.search.texts import CaptionHit, Label
+    from searchlite.store.heads import Version
+    from searchlite.train.evaluate import Evaluation
+    from searchlite.train.job import Loss
+    from searchlite.train.report import TrainReport
 
 
 class Library:
@@ -46,6 +55,8 @@ class Library:
     def ingest(
         self,
         *folders: StrPath,
+        captions: StrPath | None = None,
+        labels_from_folders: bool | None = None,
         exclude: Sequence[str] = (),
         unexclude: Sequence[str] = (),
         model: StrPath | None = None,
@@ -54,15 +65,133 @@ class Library:
         """Adds or refreshes the photos in `folders` or, with none, in all the known folders."""
         from searchlite.ingest.run import ingest
 
-        progress = progress or self._resources.progress
-        report = ingest(self._resources, folders, exclude, unexclude, model, progress)
+        request = Request(folders, captions, labels_from_folders, exclude, unexclude, model)
+        report = ingest(self._resources, request, progress or self._resources.progress)
         if report.embedded:
-            self._searcher.update_index()
+            self._searcher.views.update()
         return report
 
-    def search(self, query: "Query", k: int = 10) -> list["Hit"]:
-        """The `k` nearest photos, best first. A `str` is text; a `Path` or an image is a photo."""
-        return self._searcher.search(query, k)
+    def search(
+        self,
+        query: "Query",
+        k: int | None = 10,
+        *,
+        where: "Filter | None" = None,
+        matches: bool = False,
+        sort: "Sort" = "score",
+        base: bool = False,
+    ) -> list["Hit"]:
+        """The `k` nearest photos, best first; with `matches`, only those that match.
+
+        A `str` is text. A `Path`, a PIL image or an earlier hit is a photo. A list of these or of
+        `Term`s is their weighted sum.
+        """
+        return self.search_many([query], k, where=where, matches=matches, sort=sort, base=base)[0]
+
+    def search_many(
+        self,
+        queries: Sequence["Query"],
+        k: int | None = 10,
+        *,
+        where: "Filter | None" = None,
+        matches: bool = False,
+        sort: "Sort" = "score",
+        base: bool = False,
+    ) -> list[list["Hit"]]:
+        """As `search` for each query, but quicker."""
+        from searchlite.search.searcher import Options
+
+        return self._searcher.search_many(queries, Options(k, where, matches, sort, base))
+
+    def search_captions(
+        self,
+        query: "Query",
+        k: int | None = 10,
+        *,
+        where: "Filter | None" = None,
+        base: bool = False,
+    ) -> list["CaptionHit"]:
+        from searchlite.search.texts import search_captions
+
+        return search_captions(self._resources, query, k, where, base)
+
+    def classify(self, labels: Sequence[str], image: StrPath | None = None) -> list["Label"]:
+        """Every label for `image` or, with none, the best label for each photo. Best first."""
+        from searchlite.search.texts import classify
+
+        return classify(self._resources, labels, image)
+
+    def duplicates(self) -> list["Duplicates"]:
+        from searchlite.search.duplicates import find_duplicates
+
+        with self._resources.database.reading() as connection:
+            return find_duplicates(connection)
+
+    def copy(self, photos: Sequence["Photo"], folder: StrPath) -> list[Path]:
+        """Copies search results into `folder`, overwriting nothing."""
+        from searchlite.search.copying import copy_out
+
+        return copy_out(photos, Path(folder).expanduser())
+
+    def add_caption(self, text: str, *photos: "PhotoRef") -> int:
+        """Each photo is a path or a hit's id. Returns how many did not have the caption yet."""
+        from searchlite import captioner
+
+        return captioner.add(self._resources.database, text, photos)
+
+    def captions(self, *photos: "PhotoRef") -> list["Caption"]:
+        from searchlite import captioner
+
+        return captioner.listed(self._resources.database, photos)
+
+    def remove_captions(self, *photos: "PhotoRef", text: str | None = None) -> int:
+        from searchlite import captioner
+
+        return captioner.remove(self._resources.database, photos, text)
+
+    def export_captions(self, file: StrPath) -> int:
+        from searchlite import captioner
+
+        return captioner.export(self._resources.database, file)
+
+    def train(
+        self,
+        captions: StrPath | None = None,
+        *,
+        loss: "Loss" = "infonce",
+        self_supervised: bool = False,
+        seed: int = 0,
+        progress: OnProgress | None = None,
+    ) -> "TrainReport":
+        """Imports `captions`, trains on all captions, and switches the heads on if they help."""
+        from searchlite import teaching
+
+        progress = progress or self._resources.progress
+        if self_supervised and captions:
+            raise UsageError("Self-supervised training takes no captions.")
+        if self_supervised:
+            report = teaching.train_without_captions(self._resources, seed, progress)
+        else:
+            report = teaching.train(self._resources, captions, loss, seed, progress)
+        self._searcher.views.update()
+        return report
+
+    def evaluate(self, captions: StrPath, *, progress: OnProgress | None = None) -> "Evaluation":
+        from searchlite import teaching
+
+        return teaching.evaluate(self._resources, captions, progress or self._resources.progress)
+
+    def heads(self) -> list["Version"]:
+        from searchlite import teaching
+
+        return teaching.versions(self._resources.database)
+
+    def use_heads(self, version: int) -> None:
+        """Version 0 is the base model."""
+        from searchlite import teaching
+
+        teaching.use(self._resources.database, version)
+        self._searcher.views.update()
 
     def status(self) -> Status:
         return status_of(self._resources.database)
@@ -79,7 +208,7 @@ class Library:
         report = prune(self._resources.database, folder, confirm)
         if report.backup:
             vars(self).pop("_searcher", None)
-            self._searcher.update_index()
+            self._searcher.views.update()
         return report
 
     def close(self) -> None:

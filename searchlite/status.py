@@ -5,7 +5,7 @@ from pathlib import Path
 
 from searchlite import paths
 from searchlite.photos.scan import is_offline
-from searchlite.store import files, schema, settings
+from searchlite.store import captions, files, heads, schema, settings
 from searchlite.store.clauses import PRESENT, beneath
 from searchlite.store.database import Database
 
@@ -24,6 +24,8 @@ class Status:
     photos: int  # identical files count once
     files: int
     missing: int
+    captions: int
+    heads: int  # the version that is on; 0 is the base model
     skipped: list[tuple[Path, str]]
     folders: list[Folder]
     excludes: list[str]
@@ -43,6 +45,8 @@ def status_of(database: Database) -> Status:
             photos=files.count_photos(connection),
             files=files.count(connection, PRESENT),
             missing=files.count(connection, schema.files.c.state == "missing"),
+            captions=captions.count(connection),
+            heads=heads.active_version(connection, model) if model else 0,
             skipped=[(paths.as_path(path), why) for path, why in files.problems(connection)],
             folders=[folder(root) for root in settings.roots(connection)],
             excludes=settings.get(connection, "excludes", []),

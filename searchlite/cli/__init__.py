@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from searchlite import __version__
-from searchlite.cli import ingest, prune, query, status
+from searchlite.cli import caption, classify, duplicates, ingest, prune, query, status, train
 from searchlite.cli.output import note
 from searchlite.errors import SearchliteError, UsageError
 
@@ -19,8 +19,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ingest.ingest, query.query, status.status, prune.prune):
-    app.command()(command)
+app.command()(ingest.ingest)
+app.command()(query.query)
+app.command()(train.train)
+app.command("eval")(train.evaluate)
+app.command()(classify.classify)
+app.command()(duplicates.duplicates)
+app.command()(status.status)
+app.command()(prune.prune)
+app.add_typer(caption.app, name="caption")
 
 
 def _show_version(asked: bool) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from searchlite.cli.options import LibraryOption, PrecisionOption, opened
-from searchlite.cli.output import counted, note, say
+from searchlite.cli.output import counted, note, note_problems, say
 
 if TYPE_CHECKING:
     from searchlite.ingest.report import IngestReport
@@ -18,6 +18,13 @@ def ingest(
     folders: Annotated[
         list[Path] | None,
         typer.Argument(metavar="FOLDER", readable=False, help="Default: all the known folders."),
+    ] = None,
+    captions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Import captions: CSV, TSV, JSON Lines or COCO."),
+    ] = None,
+    labels_from_folders: Annotated[
+        bool | None, typer.Option(help="Caption each photo with its folder's name. Remembered.")
     ] = None,
     exclude: Annotated[
         list[str] | None,
@@ -45,7 +52,12 @@ def ingest(
     with opened(library, precision) as photos:
         try:
             report = photos.ingest(
-                *folders or (), exclude=exclude or (), unexclude=unexclude or (), model=model
+                *folders or (),
+                captions=captions,
+                labels_from_folders=labels_from_folders,
+                exclude=exclude or (),
+                unexclude=unexclude or (),
+                model=model,
             )
         except KeyboardInterrupt:
             note("", "Stopped. Finished work is kept: run the same command to go on.")
@@ -56,6 +68,7 @@ def ingest(
 def _show(report: "IngestReport") -> None:
     for path, reason in report.problems[:_PROBLEMS_SHOWN]:
         note(f"Skipped {path}: {reason}")
+    note_problems(report.caption_problems)
     for folder in report.offline:
         note(f"{folder} is offline or empty. Photos indexed from it stay searchable.")
     parts = [
@@ -64,6 +77,7 @@ def _show(report: "IngestReport") -> None:
         f"{report.unchanged:,} unchanged",
         f"{report.skipped:,} skipped",
         report.missing and f"{report.missing:,} missing",
+        report.captions and counted(report.captions, "new caption"),
         report.videos and f"{counted(report.videos, 'video')} not indexed",
     ]
     say(", ".join(part for part in parts if part) + f" ({report.embedded:,} embedded).")

@@ -58,3 +58,9 @@ def print_paths(paths: Iterable[Path], null: bool) -> None:
         exact = not sys.stdout.isatty() and (null or not _CONTROLS.search(str(path)))
         name = os.fsencode(path) if exact else printable(path).encode()
         sys.stdout.buffer.write(name + (b"\0" if null else b"\n"))
+
+
+def note_problems(problems: list[str], shown: int = 50) -> None:
+    note(*(f"Left out, {problem}" for problem in problems[:shown]))
+    if len(problems) > shown:
+        note(f"Left out {len(problems) - shown:,} more rows.")

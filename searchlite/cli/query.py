@@ -1,8 +1,7 @@
 """searchlite query"""
 
-import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,21 +12,63 @@ from searchlite.cli.options import (
     opened,
     require_photos,
 )
-from searchlite.cli.output import print_json, print_paths, say
+from searchlite.cli.output import counted, note, print_json, print_paths
+from searchlite.cli.results import print_captions, print_hits
+from searchlite.cli.terms import parse
 from searchlite.errors import UsageError
-from searchlite.photos.kinds import PHOTO_SUFFIXES, suffix
 
 if TYPE_CHECKING:
-    from searchlite.search.hits import Hit
+    from searchlite.search.filters import Filter
 
 
 def query(
     terms: Annotated[
-        list[str] | None, typer.Argument(metavar="TERM", help="Words, or the path of a photo.")
+        list[str] | None,
+        typer.Argument(metavar="TERM", help="Words or a photo's path; + and - join several."),
     ] = None,
-    k: Annotated[int, typer.Option("-k", min=1, metavar="N", help="How many results.")] = 10,
+    k: Annotated[
+        int | None,
+        typer.Option(
+            "-k", min=1, metavar="N", help="How many results. Default: 10, or all matches."
+        ),
+    ] = None,
     image: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Search by this photo.")
+    ] = None,
+    add: Annotated[list[str] | None, typer.Option(metavar="TERM", help="The same as +.")] = None,
+    subtract: Annotated[
+        list[str] | None, typer.Option(metavar="TERM", help="The same as -.")
+    ] = None,
+    matches: Annotated[
+        bool, typer.Option("--matches", help="All the matches and nothing else.")
+    ] = False,
+    sort: Annotated[Literal["score", "date"], typer.Option(help="Best or newest first.")] = "score",
+    folders: Annotated[
+        list[Path] | None,
+        typer.Option("--in", metavar="FOLDER", readable=False, help="Only in here."),
+    ] = None,
+    after: Annotated[
+        str | None,
+        typer.Option(metavar="DATE", help="From the start of 2024, 2024-05 or 2024.5.3."),
+    ] = None,
+    before: Annotated[
+        str | None, typer.Option(metavar="DATE", help="Up to the start of DATE.")
+    ] = None,
+    camera: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Part of a camera's name.")
+    ] = None,
+    near: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Taken near here.")] = None,
+    within: Annotated[
+        float | None, typer.Option(metavar="KM", help="How near. Default: 10.")
+    ] = None,
+    captions: Annotated[
+        bool, typer.Option("--captions", help="Rank captions, not photos.")
+    ] = False,
+    base: Annotated[
+        bool, typer.Option("--base", help="The model's plain cosine: no training or correction.")
+    ] = False,
+    copy_to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Copy the results here, overwriting nothing.")
     ] = None,
     as_json: JsonOption = False,
     as_paths: Annotated[bool, typer.Option("--paths", help="Print only paths.")] = False,
@@ -43,28 +84,69 @@ def query(
     Examples:
       searchlite query "고양이"
       searchlite query ./cat.jpg -k 5
+      searchlite query "2:해변" + ./dog.jpg - "0.5:밤"
+      searchlite query 불꽃놀이 --matches --sort date --after 2024
       searchlite query sunset at the beach -0 | xargs -0 ls -l
     """
     if as_json and (as_paths or null):
         raise UsageError("--json and --paths or -0 are different outputs. Choose one.")
-    text = " ".join(terms or ())
-    wanted = image or (Path(text) if suffix(os.path.basename(text)) in PHOTO_SUFFIXES else text)
+    if captions and (copy_to or sort == "date"):
+        raise UsageError("--captions gives texts, which cannot be copied or sorted by date.")
+    weighted = parse(terms or ()) + ([(image, 1.0)] if image else [])
+    for sign, more in ((1, add), (-1, subtract)):
+        weighted += [term for word in more or () for term in parse([word], sign)]
+    k = k or (None if matches else 10)
+
     with opened(library, precision) as photos:
-        hits = photos.search(wanted, k)
-        if not hits:
+        from searchlite.search.filters import Filter
+        from searchlite.search.query import Term
+
+        asked = [Term(*term) for term in weighted]
+        place = _place(near, within)
+        where = Filter(
+            folders or (), after, before, camera, place, 10 if within is None else within
+        )
+        if captions:
+            texts = photos.search_captions(asked, k, where=where, base=base)
+            hits, rows = [], [hit for hit in texts if hit.match or not matches]
+        else:
+            hits = photos.search(asked, k, where=where, matches=matches, sort=sort, base=base)
+        found = rows if captions else hits
+        if not found:
             require_photos(photos)
+        if copy_to:
+            note(f"{counted(len(photos.copy(hits, copy_to)), 'photo')} copied to {copy_to}.")
+
     if as_json:
-        print_json(map(vars, hits))
+        print_json(map(vars, found))
     elif as_paths or null:
-        print_paths((hit.path for hit in hits), null)
+        print_paths((hit.path for hit in found), null)
+    elif captions:
+        print_captions(rows)
     else:
-        _table(hits)
+        print_hits(hits)
+    if not any(hit.match for hit in found):
+        note(_no_match(bool(found), matches, captions, where))
 
 
-def _table(hits: list["Hit"]) -> None:
-    say(" score  taken       photo")
-    for hit in hits:
-        remarks = [hit.copies and f"+{len(hit.copies)} identical", hit.offline and "offline"]
-        remark = ", ".join(part for part in remarks if part)
-        day = hit.taken.date().isoformat() if hit.taken else ""
-        say(f"{hit.score:6.3f}  {day:10}  {hit.path}" + (f"  ({remark})" if remark else ""))
+def _place(near: str | None, within: float | None) -> tuple[float, float] | None:
+    if near is None and within is None:
+        return None
+    try:
+        latitude, longitude = map(float, (near or "").split(","))
+    except ValueError:
+        raise UsageError(
+            "Give a place as --near 37.57,126.98 and a distance as --within 5."
+        ) from None
+    return latitude, longitude
+
+
+def _no_match(any_shown: bool, matches: bool, captions: bool, where: "Filter") -> str:
+    if any_shown:
+        return "Nothing matches well. These are only the nearest."
+    if matches:
+        return "Nothing matches. Without --matches you see the nearest."
+    if captions:
+        return "There are no captions here. `searchlite caption add` gives a photo one."
+    absent = [folder for folder in where.folders if not Path(folder).is_dir()]
+    return f"There is no folder {absent[0]}." if absent else "No other photo passes the filters."

@@ -44,6 +44,8 @@ def _show(summary: "Status") -> None:
         ("Library", summary.library),
         ("Model", summary.model),
         ("Photos", f"{summary.photos:,} in {counted(summary.files, 'file')}"),
+        ("Captions", summary.captions and f"{summary.captions:,}"),
+        ("Heads", summary.heads and f"version {summary.heads}"),
         ("Missing", summary.missing and f"{summary.missing:,} (`searchlite prune` forgets them)"),
         ("Skipped", summary.skipped and f"{len(summary.skipped):,} (--skipped lists them)"),
         *(
@@ -52,6 +54,6 @@ def _show(summary: "Status") -> None:
         ),
         *(("Exclude", glob) for glob in summary.excludes),
     ]
-    say(*(f"{label:9}{value}" for label, value in rows if value))
+    say(*(f"{label:10}{value}" for label, value in rows if value))
     if not summary.photos:
         note("The library is empty. Add photos with: searchlite ingest ./photos")

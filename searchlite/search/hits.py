@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, Connection
 
 from searchlite import paths
-from searchlite.photos.scan import is_offline
+from searchlite.photos.scan import offline_test
 from searchlite.store import files, settings
 
 
@@ -32,18 +31,15 @@ class Photo:
 @dataclass(frozen=True)
 class Hit(Photo):
     score: float  # a cosine
+    match: bool  # False: only among the nearest
+    reason: str  # "caption" where its captions hold the query's words, else "meaning"
 
 
 def describe(
     connection: Connection, photo_ids: Sequence[int], condition: ColumnElement[bool] | None = None
 ) -> dict[int, Photo]:
     """Each photo under the name of a file that meets `condition` and, if it can be, is online."""
-    roots, root_is_offline = settings.roots(connection), cache(is_offline)
-
-    def offline(path: bytes) -> bool:
-        root = paths.nearest(path, roots)
-        return root is not None and root_is_offline(root)
-
+    offline = offline_test(settings.roots(connection))
     described = {}
     for photo_id, rows in files.locations(connection, photo_ids, condition).items():
         first, *others = sorted(rows, key=lambda row: (not row.wanted, offline(row.path), row.path))

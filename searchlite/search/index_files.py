@@ -52,6 +52,12 @@ class IndexFiles:
         except OSError:
             return None
 
+    def clear(self, but: Path | None = None) -> None:
+        for path in self._folder.glob(f"{self._name}_*.faiss"):
+            if path != but:
+                with suppress(OSError):  # Windows will not delete a file that is being read
+                    path.unlink()
+
     def save(self, index: Any, span: Span) -> None:
         """A disk that is full or read-only costs the next search some time, and no more."""
         with suppress(OSError):
@@ -66,9 +72,7 @@ class IndexFiles:
                 os.replace(draft, target)
             finally:
                 Path(draft).unlink(missing_ok=True)
-            for path in self._folder.glob(f"{self._name}_*.faiss"):
-                if path != target:
-                    path.unlink()
+            self.clear(but=target)
             for path in self._folder.glob("*.part"):
                 if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                     path.unlink()

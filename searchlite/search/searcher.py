@@ -1,56 +1,172 @@
 """Ranks a library's photos for a query."""
 
-import numpy as np
-from sqlalchemy import Connection, true
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from typing import Literal
 
+import numpy as np
+from sqlalchemy import ColumnElement, Connection
+
+from searchlite.captions.words import is_form_of, stem_of, words_of
 from searchlite.errors import UsageError
 from searchlite.resources import Resources
-from searchlite.search import query as queries
+from searchlite.search.cutoff import MANY_ANSWERS, MANY_PHOTOS, Cutoff
+from searchlite.search.filters import Filter
 from searchlite.search.hits import Hit, describe
-from searchlite.search.index import Index
-from searchlite.search.query import Query
-from searchlite.store import files, settings, vectors
+from searchlite.search.query import Embedded, Query, embed, terms_of
+from searchlite.search.ranking import Ranked, Ranker
+from searchlite.search.views import Views
+from searchlite.store import captions, files, schema, settings
+from searchlite.store.clauses import among
+from searchlite.store.heads import Heads, through
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, unit
+
+Sort = Literal["score", "date"]
+
+# Usual scores differ by about this between photos, so a lower-ranked photo can still match.
+_SCORE_SLACK = 0.02
+_EVERYTHING = 2**31
+
+
+@dataclass(frozen=True)
+class Options:
+    k: int | None
+    where: Filter | None
+    matches: bool
+    sort: Sort
+    base: bool
 
 
 class Searcher:
     def __init__(self, resources: Resources) -> None:
         self._resources = resources
-        self._indexes: dict[StoredModel, Index] = {}
+        self.views = Views(resources)
 
-    def search(self, query: Query, k: int) -> list[Hit]:
-        if k < 1:
-            raise UsageError(f"k is {k}. Ask for at least one result.")
-        queries.check(query)
+    def search_many(self, queries: Sequence[Query], options: Options) -> list[list[Hit]]:
+        if options.k is not None and options.k < 1:
+            raise UsageError(f"k is {options.k}. Ask for at least one result.")
+        if options.sort not in ("score", "date"):
+            raise UsageError(f"There is no order {options.sort!r}. Use 'score' or 'date'.")
+        all_terms = [terms_of(query) for query in queries]
+        condition = options.where.condition() if options.where else None
         with self._resources.database.reading() as connection:
             model = settings.model(connection)
             if model is None or not files.any_present(connection):
-                return []
-            vector = queries.embed(query, self._resources.encoder(model), self._resources.decoders)
-            scores = self._best(connection, model, vector, k)
-            photos = describe(connection, list(scores))
-        return [Hit(**vars(photos[id]), score=score) for id, score in scores.items()]
+                return [[] for _ in queries]
+            heads = Heads() if options.base else self.views.active_heads(connection, model)
+            texts = [t.subject for terms in all_terms for t in terms if isinstance(t.subject, str)]
+            vectors = self._text_vectors(model, heads, texts, options.base) if texts else {}
+            return [
+                self._search(
+                    connection,
+                    model,
+                    heads,
+                    [
+                        Embedded(term.weight, vectors[term.subject], term.subject)
+                        if isinstance(term.subject, str)
+                        else embed(self._resources, connection, model, term)
+                        for term in terms
+                    ],
+                    condition,
+                    options,
+                )
+                for terms in all_terms
+            ]
 
-    def update_index(self) -> None:
-        with self._resources.database.reading() as connection:
-            if model := settings.model(connection):
-                self._index(connection, model)
+    def _text_vectors(
+        self, model: StoredModel, heads: Heads, texts: list[str], plain: bool
+    ) -> dict[str, Floats]:
+        with ThreadPoolExecutor(1) as pool:
+            # On a cold start, the index loads while the tower does.
+            opening = pool.submit(self.views.index, model, heads, by_photo=False)
+            encoder = self._resources.encoder(model)
+            rows = encoder.embed_texts(texts, self._resources.progress)
+            opening.result()
+        return dict(
+            zip(texts, rows if plain else encoder.references.correct(texts, rows), strict=True)
+        )
 
-    def _index(self, connection: Connection, model: StoredModel) -> Index:
-        index = self._indexes.setdefault(model, Index(self._resources.database.derived, model))
-        index.refresh(connection)
-        return index
+    def _search(
+        self,
+        connection: Connection,
+        model: StoredModel,
+        heads: Heads,
+        terms: list[Embedded],
+        condition: ColumnElement[bool] | None,
+        options: Options,
+    ) -> list[Hit]:
+        by_photo = all(term.text is None for term in terms)
+        index = self.views.index(model, heads, by_photo)
+        left_out = [term.photo_id for term in terms if term.photo_id]
+        ranker = Ranker(connection, model, index, combined(terms, heads, index.head), left_out)
+        references = None if by_photo else self._resources.encoder(model).references
+        cutoff = Cutoff(terms, heads, references)
 
-    def _best(
-        self, connection: Connection, model: StoredModel, vector: Floats, k: int
-    ) -> dict[int, float]:
-        index, asked = self._index(connection, model), 2 * k
-        while True:
-            candidates = index.nearest(vector, asked)
-            ids, found = vectors.of_photos(connection, model, candidates.tolist(), true())
-            if len(ids) >= k or len(candidates) < asked:
-                break
-            asked *= 4
-        scores = (unit(found) @ vector).clip(-1, 1)
-        return {int(ids[row]): float(scores[row]) for row in np.lexsort((ids, -scores))[:k]}
+        # All the matches are needed to find the newest of them.
+        k = _EVERYTHING if options.matches and options.sort == "date" else options.k or _EVERYTHING
+        ranked = ranker.best(MANY_ANSWERS if options.matches else max(k, MANY_ANSWERS), condition)
+        line = cutoff.line(ranked.vectors, len(files.eligible(connection, condition, MANY_PHOTOS)))
+        if options.matches:
+            ranked = _all_matches(ranker, cutoff, line, condition)
+        ranked = ranked[:k]
+        verdicts = (cutoff.margins(ranked.vectors) > line).tolist()
+        rows = {}
+        if not options.base and (worded := _photos_with_words(connection, terms)):
+            among_them = among(schema.files.c.photo_id, worded)
+            first = ranker.best(k, among_them if condition is None else among_them & condition)
+            rows = {id: (score, True, "caption") for id, score in _items(first)}
+        for (id, score), verdict in zip(_items(ranked), verdicts, strict=True):
+            rows.setdefault(id, (score, verdict, "meaning"))
+
+        chosen = list(rows)[:k]
+        photos = describe(connection, chosen, condition)
+        hits = [Hit(*vars(photos[id]).values(), *rows[id]) for id in chosen]  # type: ignore[call-arg]
+        if options.sort == "date":
+            hits.sort(key=lambda hit: hit.taken or datetime.min, reverse=True)
+        return hits[: options.k]
+
+
+def combined(terms: Sequence[Embedded], heads: Heads, photo_head: Floats | None) -> Floats:
+    parts = [
+        through(photo_head, t.vector) if t.text is None else heads.texts(t.vector) for t in terms
+    ]
+    weights = np.array([term.weight for term in terms], float)
+    total = (weights / np.abs(weights).max()) @ np.array(parts)
+    if np.linalg.norm(total) < 1e-4:
+        raise UsageError("The terms cancel each other out. Change a weight.")
+    return unit(total)
+
+
+def _all_matches(
+    ranker: Ranker, cutoff: Cutoff, line: float, condition: ColumnElement[bool] | None
+) -> Ranked:
+    count = 200
+    while True:
+        ranked = ranker.best(count, condition)
+        matches = ranked[cutoff.margins(ranked.vectors) > line]
+        if (
+            len(ranked) < count
+            or not len(matches)
+            or ranked.scores[-1] < matches.scores[-1] - _SCORE_SLACK
+        ):
+            return matches
+        count *= 4
+
+
+def _photos_with_words(connection: Connection, terms: Sequence[Embedded]) -> set[int]:
+    """Photos whose captions hold every word. A query of several terms goes by meaning alone."""
+    text = terms[0].text if len(terms) == 1 and terms[0].weight > 0 else None
+    found: set[int] | None = None
+    for stem in map(stem_of, words_of(text or "")):
+        holders = captions.photos_with_word(connection, stem, partial(is_form_of, stem=stem))
+        if not (found := holders if found is None else found & holders):
+            break
+    return found or set()
+
+
+def _items(ranked: Ranked) -> list[tuple[int, float]]:
+    return list(zip(ranked.ids.tolist(), ranked.scores.tolist(), strict=True))

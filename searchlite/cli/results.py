@@ -1,0 +1,49 @@
+"""Search results as tables."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from searchlite.cli.output import printable, say
+
+if TYPE_CHECKING:
+    from searchlite.search.hits import Hit
+    from searchlite.search.texts import CaptionHit
+
+
+def print_hits(hits: Sequence["Hit"]) -> None:
+    if hits:
+        say(" score  match    taken       photo")
+    for hit in hits:
+        remarks = [hit.copies and f"+{len(hit.copies)} identical", hit.offline and "offline"]
+        remark = ", ".join(part for part in remarks if part)
+        day = hit.taken.date().isoformat() if hit.taken else ""
+        verdict = "caption" if hit.reason == "caption" else _verdict(hit.match)
+        print(
+            f"{hit.score:6.3f}  {verdict:7}  {day:10}  {link(hit.path)}"
+            + (remark and f"  ({remark})")
+        )
+
+
+def print_captions(hits: Sequence["CaptionHit"]) -> None:
+    from wcwidth import wcswidth
+
+    texts = [printable(hit.text) for hit in hits]
+    widest = min(max(map(wcswidth, ["caption", *texts])), 60)
+    if hits:
+        say(f" score  match  {'caption':{widest}}  photo")
+    for hit, text in zip(hits, texts, strict=True):
+        padding = " " * (widest - wcswidth(text))
+        print(f"{hit.score:6.3f}  {_verdict(hit.match):5}  {text}{padding}  {link(hit.path)}")
+
+
+def link(path: Path) -> str:
+    """Clickable in terminals that know OSC 8; others ignore the code."""
+    if not sys.stdout.isatty():
+        return printable(path)
+    return f"\x1b]8;;{path.as_uri()}\x1b\\{printable(path)}\x1b]8;;\x1b\\"
+
+
+def _verdict(match: bool) -> str:
+    return "yes" if match else "weak"

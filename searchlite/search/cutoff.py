@@ -1,0 +1,76 @@
+"""Decides which of the nearest photos really match.
+
+No one score will do: some photos score high for any text, a specific text scores higher on its
+photo than a general one does, and each language has a level of its own.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from searchlite.model.language import language_of
+from searchlite.model.references import References
+from searchlite.search.query import Embedded
+from searchlite.store.heads import Heads, through
+from searchlite.vectors import Floats, unit
+
+# A text has to beat the photo's usual score by this, plus a share of its squared distance from
+# the average phrase.
+_MARGIN = 0.03
+_SPECIFICITY = 0.1
+# Photos are all much closer to each other than to any text, and their cosines spread wider.
+_ALIKE = 0.78
+_PHOTO_SPREAD = 5
+
+# Above that line there are still near misses, such as a toad for a frog. Among many photos, a
+# query that only a few answer is held to more: its best photo has to clear the line by a further
+# margin, and the others have to be close behind. Each pair runs from lenient to strict.
+_FURTHER_MARGIN = (0, 0.025)
+_GAP = (0.035, 0.012)
+_FEW_PHOTOS, MANY_PHOTOS = 25, 250
+_FEW_ANSWERS, MANY_ANSWERS = 3, 43
+
+
+class Cutoff:
+    def __init__(
+        self, terms: Sequence[Embedded], heads: Heads, references: References | None
+    ) -> None:
+        """`references` may be None where all the terms are photos."""
+        self._wanted = [term for term in terms if term.weight > 0]
+        self._heads = heads
+        self._references = references
+
+    def line(self, best: Floats, eligible: int) -> float:
+        """The margin that a match exceeds, given the `best` of `eligible` photos, in order."""
+        margins = self.margins(best[:MANY_ANSWERS])
+        if not len(margins):
+            return 0
+        texts = [term.vector for term in self._wanted if term.text is not None]
+        # Training has already set what was taught well apart from the rest.
+        untaught = 1 - float(self._heads.familiarity(np.array(texts)).max()) if texts else 0
+        strictness = (
+            untaught
+            * np.interp(np.log(eligible), np.log([_FEW_PHOTOS, MANY_PHOTOS]), (0, 1))
+            * np.interp((margins > 0).sum(), (_FEW_ANSWERS, MANY_ANSWERS), (1, 0))
+        )
+        further, gap = (np.interp(strictness, (0, 1), ends) for ends in (_FURTHER_MARGIN, _GAP))
+        if margins[0] <= further:
+            return np.inf
+        return max(0, float(margins[0] - gap)) * untaught
+
+    def margins(self, photos: Floats) -> Floats:
+        """How far above the line each photo is, on average over the positive terms."""
+        if not self._wanted:
+            return np.asarray(np.full(len(photos), -1), np.float32)
+        each = [self._margin(term, unit(photos)) for term in self._wanted]
+        return np.asarray(np.average(each, 0, [term.weight for term in self._wanted]), np.float32)
+
+    def _margin(self, term: Embedded, photos: Floats) -> Floats:
+        if term.text is None:
+            return np.asarray((photos @ term.vector - _ALIKE) / _PHOTO_SPREAD, np.float32)
+        assert self._references
+        language = language_of(term.text)[0]
+        distance = np.square(term.vector - self._references.phrases(language).mean(0)).sum()
+        line = self._references.usual_scores(photos, language) + _MARGIN + _SPECIFICITY * distance
+        scores = through(self._heads.image, photos) @ self._heads.texts(term.vector)
+        return np.asarray(scores - line, np.float32)
