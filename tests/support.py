@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 TESTS = Path(__file__).parent
-DATA = TESTS.parent.parent / "shared" / "data"
+DATA = (TESTS.parent.parent / "shared" / "data").resolve()
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the evaluation photos")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

@@ -87,7 +87,17 @@ def test_a_query_loads_only_what_it_needs(filled):
 def test_version_help_and_completion():
     assert run("--version").out == f"searchlite {searchlite.__version__}\n"
     assert "--install-completion" in run("--help").out
-    for command in ("ingest", "query", "status", "prune"):
+    for command in (
+        "ingest",
+        "query",
+        "train",
+        "eval",
+        "classify",
+        "caption",
+        "duplicates",
+        "status",
+        "prune",
+    ):
         assert f"Examples:\n    searchlite {command}" in run(command, "--help").out
     asked = {"_SEARCHLITE_COMPLETE": "complete_bash", "COMP_WORDS": "x qu", "COMP_CWORD": "1"}
     assert run(env=os.environ | asked).out.split() == ["query"]

@@ -18,8 +18,8 @@ from searchlite.store import migrations
 
 # Commits often, and says when it has begun and what it has committed.
 INGEST = """
-import sys, searchlite.ingest.run
-searchlite.ingest.run._COMMIT_SECONDS = 0.01
+import sys, searchlite.ingest.pipeline
+searchlite.ingest.pipeline._COMMIT_SECONDS = 0.01
 library = searchlite.Library(sys.argv[1])
 library.ingest(sys.argv[2], model=sys.argv[3], progress=lambda _: print(
     library.status().files, flush=True))
@@ -205,6 +205,7 @@ def test_a_library_of_each_version_opens_whole(filled, home, tmp_path, version):
         status = old.status()
     assert (status.photos, status.files, status.missing, len(status.skipped)) == (2, 3, 1, 1)
     assert sql(tmp_path, "SELECT count(*) FROM vectors") == [(3,)]
+    assert status.captions == 1
     assert schema_of(tmp_path) == schema_of(home)
 
 

@@ -14,7 +14,6 @@ from searchlite.model.source import DEFAULT
 from searchlite.model.tokens import clean
 from searchlite.photos.decoders import Decoders
 from searchlite.progress import silent
-from searchlite.search.query import embed
 from searchlite.vectors import unit
 
 TEXTS = [
@@ -35,7 +34,9 @@ def oracle(samples, tmp_path_factory):
 def cosines(precision, samples, oracle):
     encoder = Encoders(precision).get(DEFAULT, silent)
     with closing(Decoders()) as decoders:
-        photos = [embed(path, encoder, decoders) for path in sorted(samples.iterdir())]
+        files = [path.read_bytes() for path in sorted(samples.iterdir())]
+        decoded = [decoders.for_model(data, encoder.manifest.framing) for data in files]
+    photos = [encoder.embed_photo(photo.pixels) for photo in decoded]
     texts = encoder.embed_texts(TEXTS)
     return (photos * unit(oracle["photos"])).sum(1), (texts * unit(oracle["texts"])).sum(1)
 

@@ -1,0 +1,148 @@
+"""Times each command, and checks the index's recall, on large synthetic libraries.
+
+    python scale.py PHOTOS WORK SIZE...
+
+The vectors are drawn around those of the real photos in PHOTOS, with their covariance. The files
+are empty, but on disk, so that a refresh has its real work to do.
+"""
+
+import csv
+import os
+import shutil
+import sys
+import time
+from datetime import datetime, timedelta
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+from measure import SEARCHLITE, measure
+from speed import stage
+
+from searchlite import Filter, Library
+from searchlite.photos.scan import Scanner
+from searchlite.store import files, settings, vectors
+from searchlite.store.database import Database
+from searchlite.vectors import unit
+
+BLOCK = 1000
+FILTERS = {
+    "no filter": None,
+    "50%": Filter(after="2015"),
+    "0.1%": Filter(after="2020-03-01", before="2020-03-08"),
+}
+
+
+def build(seed_library: Path, folder: Path, size: int) -> None:
+    database = Database(shutil.copytree(seed_library, folder / "library"))
+    root, chance = folder / "photos", np.random.default_rng(0)
+    with database.writing() as connection:
+        model = settings.model(connection)
+        real = np.vstack([block for _, block in vectors.after(connection, model, 0)])
+        spread = np.linalg.cholesky(np.cov(real.T) + 1e-7 * np.eye(model.width)).astype("f4")
+        sketches = files.with_sketches(connection, files.eligible(connection))
+        greys = np.array([np.frombuffer(row.pixels, np.uint8) for row in sketches])
+        for table in ("files", "photos", "roots"):
+            connection.exec_driver_sql(f"DELETE FROM {table}")
+        settings.add_root(connection, os.fsencode(root), None)
+    for start in range(1, size + 1, BLOCK):
+        ids, album = range(start, start + BLOCK), root / f"{start:07}"
+        album.mkdir(parents=True)
+        for id in ids:
+            (album / f"{id:07}.jpg").touch()
+        noise = chance.standard_normal((BLOCK, model.width), np.float32) @ spread.T
+        drawn = unit(real[chance.integers(len(real), size=BLOCK)] + 0.5 * noise)
+        mixed = greys[chance.integers(len(greys), size=(3, BLOCK))].mean(0).astype(np.uint8)
+        found = Scanner([], [], b"").walk(os.fsencode(album))
+        rows = [
+            {"path": file.path, "stamp": file.stamp, "state": "present", "photo_id": id, "size": 0}
+            | {"taken": datetime(2005, 1, 1) + timedelta(days=7305 * id / size)}
+            for id, file in zip(ids, found, strict=True)
+        ]
+        with database.writing() as connection:
+            shape = {"width": 4, "height": 3}
+            files.add_photos(
+                connection, [{"id": id, "digest": id.to_bytes(32)} | shape for id in ids]
+            )
+            files.add_sketches(
+                connection, [{"photo_id": id, "pixels": mixed[id - start].tobytes()} for id in ids]
+            )
+            vectors.add(connection, model.id, [(id, "drawn", drawn[id - start]) for id in ids])
+            files.put(connection, rows)
+    database.close()
+    shutil.rmtree(database.derived, ignore_errors=True)
+
+
+def search(folder: Path) -> None:
+    with Path(__file__).with_name("presence.tsv").open(encoding="utf-8") as file:
+        texts = [
+            row[code] for row in csv.DictReader(file, delimiter="\t") for code in ("en", "ko")
+        ][::2]
+    with Library(folder / "library") as library:
+        library.search("warm")
+        seconds = []
+        for text in texts:
+            start = time.perf_counter()
+            library.search(text)
+            seconds.append(time.perf_counter() - start)
+        print(f"  warm search with new text {1000 * median(seconds):.0f} ms")
+
+        resources = library._resources
+        with resources.database.reading() as connection:
+            model = settings.model(connection)
+            queries = resources.text_vectors(model, texts, lambda _: None)
+            blocks = [(ids, unit(b) @ queries.T) for ids, b in vectors.after(connection, model, 0)]
+            ids, exact = (np.concatenate(side) for side in zip(*blocks, strict=True))
+        # The tower's answers are known now, so what is timed below is the search itself.
+        raw = dict(zip(texts, resources.encoder(model).embed_texts(texts), strict=True))
+        resources.encoder(model).embed_text = raw.__getitem__
+        for name, where in FILTERS.items():
+            with resources.database.reading() as connection:
+                passed = np.isin(ids, files.eligible(connection, where and where.condition()))
+            seconds, shares = [], []
+            for column, text in enumerate(texts):
+                truth = set(ids[passed][np.argsort(-exact[passed, column])[:10]].tolist())
+                start = time.perf_counter()
+                hits = library.search(text, where=where)
+                seconds.append(time.perf_counter() - start)
+                shares.append(len(truth & {hit.id for hit in hits}) / len(truth) if truth else 1)
+            print(
+                f"  search, {name}: {1000 * median(seconds):.1f} ms, {np.mean(shares):.1%} of the top 10"
+            )
+
+
+def commands(folder: Path, source: Path) -> None:
+    def run(name: str, *arguments: object, times: int = 1) -> None:
+        costs = [
+            measure(*SEARCHLITE, *arguments, "--library", folder / "library") for _ in range(times)
+        ]
+        seconds, memory = median(c.seconds for c in costs), max(c.megabytes for c in costs)
+        print(f"  {name:24}{seconds:7.2f} s {memory:6.0f} MB", flush=True)
+
+    run("first query, no index", "query", "바다")
+    search(folder)
+    run("query", "query", "고양이", times=5)
+    run("status", "status", times=3)
+    run("ingest, no change", "ingest")
+    stage(source, 100, folder / "new")
+    run("ingest of 100 more", "ingest", folder / "new")
+    (folder / "c.csv").write_text("".join(f"new/{n}.jpg,name {n // 3}\n" for n in range(9)))
+    run("caption add", "caption", "add", "name 0", folder / "new" / "0.jpg")
+    run("train, with its index", "train", folder / "c.csv")
+    run("eval", "eval", folder / "c.csv")
+    run("classify", "classify", "실내", "실외")
+    run("duplicates", "duplicates")
+    run("prune of 100", "prune", folder / "new", "--yes")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
+    source, work = (Path(argument).resolve() for argument in sys.argv[1:3])
+    with Library(work / "real") as seed:
+        seed.ingest(source)
+    for size in map(int, sys.argv[3:]):
+        print(f"{size:,} photos", flush=True)
+        shutil.rmtree(work / str(size), ignore_errors=True)
+        build(work / "real", work / str(size), size)
+        commands(work / str(size), source)
