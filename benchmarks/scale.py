@@ -106,9 +106,8 @@ def search(folder: Path) -> None:
                 hits = library.search(text, where=where)
                 seconds.append(time.perf_counter() - start)
                 shares.append(len(truth & {hit.id for hit in hits}) / len(truth) if truth else 1)
-            print(
-                f"  search, {name}: {1000 * median(seconds):.1f} ms, {np.mean(shares):.1%} of the top 10"
-            )
+            took, share = 1000 * median(seconds), np.mean(shares)
+            print(f"  search, {name}: {took:.1f} ms, {share:.1%} of the top 10")
 
 
 def commands(folder: Path, source: Path) -> None:

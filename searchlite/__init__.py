@@ -1,5 +1,6 @@
 """Search your photos by meaning, on your own machine."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
     from searchlite.train.report import TrainReport as TrainReport
 
 __version__ = "0.1.0"
+
+# By default NumPy's and FAISS's threads spin after each small product, on the cores that the
+# model needs next. That nearly doubles the time of a search.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 # Imported on first use, so that `--help` and the decoder processes start at once.
 _HOMES = {

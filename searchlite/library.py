@@ -13,6 +13,7 @@ from searchlite.ingest.report import IngestReport, PruneReport
 from searchlite.ingest.request import Request
 from searchlite.model.source import Precision
 from searchlite.paths import StrPath
+from searchlite.pictures import Pictures
 from searchlite.progress import OnProgress, silent
 from searchlite.resources import Resources
 from searchlite.status import Status, status_of
@@ -51,6 +52,7 @@ class Library:
         folder = folder or platformdirs.user_data_path("searchlite", False) / "library"
         self.folder = Path(folder).expanduser().absolute()
         self._resources = Resources(self.folder, precision, progress)
+        self._pictures = Pictures(self._resources)
 
     def ingest(
         self,
@@ -120,6 +122,24 @@ class Library:
         from searchlite.search.texts import classify
 
         return classify(self._resources, labels, image)
+
+    def newest(
+        self, k: int = 10, *, offset: int = 0, where: "Filter | None" = None
+    ) -> list["Photo"]:
+        from searchlite.search import hits
+
+        with self._resources.database.reading() as connection:
+            return hits.newest(connection, k, offset, where.condition() if where else None)
+
+    def photo(self, photo_id: int) -> "Photo":
+        from searchlite.search import hits
+
+        with self._resources.database.reading() as connection:
+            return hits.one(connection, photo_id)
+
+    def picture(self, photo: int | bytes, side: int | None = None) -> bytes:
+        """An upright sRGB JPEG of a photo's id or a file's content; with no `side`, a thumbnail."""
+        return self._pictures.of(photo, side)
 
     def duplicates(self) -> list["Duplicates"]:
         from searchlite.search.duplicates import find_duplicates

@@ -79,3 +79,12 @@ def everyday(tmp_path_factory):
     with Library(tmp_path_factory.mktemp("everyday")) as opened:
         opened.ingest(DATA / "everyday")
         yield opened
+
+
+@pytest.fixture
+def served(filled):
+    """The address of `searchlite serve` on the filled library."""
+    command = [sys.executable, "-m", "searchlite", "serve", "--no-open"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield server.stdout.readline().strip()
+        server.terminate()

@@ -14,7 +14,7 @@ _BOILERPLATE = re.compile(
     .*\bdigital\ (still\ )?(camera|image)\b(\W.{0,30})? | <?digimax\b.* | <samsung\b.*
     | samsung(\ csc|\ camera\ pictures)? | (sony|minolta|konica\ minolta)\ dsc | dcim[\\/].*
     | (created|processed|edited)\ (with|by)\ .* | exif_jpeg\w* | my\ beautiful\ picture
-    | default | untitled | screenshot | picture | image | camera | smart(capture)?
+    | default | null | untitled | screenshot | picture | image | camera | smart(capture)?
     | dav | hdr | sdr | cof | mde | rpt | ptr | bty | nor | rbt | rbsh | btr | fbt  # phones' modes
     | [a-z_]{0,8}[\d_-]{4,} | .*\.(jpe?g|png|tiff?) | [\W\d_]*
     """,

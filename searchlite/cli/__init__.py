@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from searchlite import __version__
-from searchlite.cli import caption, classify, duplicates, ingest, prune, query, status, train
+from searchlite.cli import caption, classify, duplicates, ingest, prune, query, serve, status, train
 from searchlite.cli.output import note
 from searchlite.errors import SearchliteError, UsageError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 app.command()(ingest.ingest)
 app.command()(query.query)
+app.command()(serve.serve)
 app.command()(train.train)
 app.command("eval")(train.evaluate)
 app.command()(classify.classify)

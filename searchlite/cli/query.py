@@ -70,6 +70,12 @@ def query(
     copy_to: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Copy the results here, overwriting nothing.")
     ] = None,
+    preview: Annotated[
+        bool, typer.Option("--preview", help="Draw the photos in the terminal.")
+    ] = False,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a contact sheet, as .jpg or .png.")
+    ] = None,
     as_json: JsonOption = False,
     as_paths: Annotated[bool, typer.Option("--paths", help="Print only paths.")] = False,
     null: Annotated[
@@ -88,10 +94,10 @@ def query(
       searchlite query 불꽃놀이 --matches --sort date --after 2024
       searchlite query sunset at the beach -0 | xargs -0 ls -l
     """
-    if as_json and (as_paths or null):
-        raise UsageError("--json and --paths or -0 are different outputs. Choose one.")
-    if captions and (copy_to or sort == "date"):
-        raise UsageError("--captions gives texts, which cannot be copied or sorted by date.")
+    if sum((as_json, as_paths or null, preview)) > 1:
+        raise UsageError("--json, --paths or -0, and --preview are different outputs. Choose one.")
+    if captions and (copy_to or sort == "date" or preview or sheet):
+        raise UsageError("--captions gives texts, which cannot be copied, drawn or sorted by date.")
     weighted = parse(terms or ()) + ([(image, 1.0)] if image else [])
     for sign, more in ((1, add), (-1, subtract)):
         weighted += [term for word in more or () for term in parse([word], sign)]
@@ -116,6 +122,13 @@ def query(
             require_photos(photos)
         if copy_to:
             note(f"{counted(len(photos.copy(hits, copy_to)), 'photo')} copied to {copy_to}.")
+        if hits and (preview or sheet):
+            from searchlite.cli import pictures
+
+            if sheet:
+                pictures.write_sheet(photos, hits, sheet)
+            if preview:
+                pictures.preview(photos, hits)
 
     if as_json:
         print_json(map(vars, found))

@@ -30,7 +30,7 @@ def orientation_of(image: Image.Image) -> int:
     return 1
 
 
-def as_seen(image: Image.Image, side: int, orientation: int) -> Image.Image:
+def as_seen(image: Image.Image, side: int, orientation: int, to_show: bool = False) -> Image.Image:
     """Upright and opaque, and reduced as far as leaves ample detail for `side` pixels."""
     profile = image.info.get("icc_profile")
     image = _eight_bit(image)
@@ -39,7 +39,11 @@ def as_seen(image: Image.Image, side: int, orientation: int) -> Image.Image:
         image = image.reduce(factor)
     image = _flattened(image)
     # Models are trained on RGB values as they are stored, but inks mean little without a profile.
-    if profile and image.mode == "CMYK" and (transform := _to_srgb(profile, image.mode)):
+    if (
+        profile
+        and (to_show or image.mode == "CMYK")
+        and (transform := _to_srgb(profile, image.mode))
+    ):
         image = transform.apply(image)
     image = image.convert("RGB")
     return image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image

@@ -4,6 +4,7 @@ import io
 import random
 import warnings
 from functools import partial
+from typing import NamedTuple
 
 from PIL import Image, UnidentifiedImageError
 
@@ -23,34 +24,50 @@ _JPEG_END = b"\xff\xd9"
 _FRAMES_TRIED = 100
 
 
+class _Want(NamedTuple):
+    side: int  # the shorter side needs this many pixels
+    alone: bool  # no other large picture is being decoded
+    to_show: bool = False
+
+
+def for_display(data: bytes, side: int, alone: bool) -> bytes:
+    """An sRGB JPEG that fits in a square of `side`, with no metadata."""
+    picture = _decode(data, _Want(max(1, side * 2 // 3), alone, to_show=True))[0]
+    picture.thumbnail((side, side), Image.Resampling.LANCZOS)
+    picture.info.clear()
+    picture.save(output := io.BytesIO(), "JPEG", quality=86)
+    return output.getvalue()
+
+
 def for_model(data: bytes, framing: Framing, alone: bool) -> Decoded:
-    picture, metadata = _decode(data, framing.side, alone)
+    picture, metadata = _decode(data, _Want(framing.side, alone))
     pixels = framing.pixels(picture)
     return Decoded(pixels, sketch_of(picture), metadata)
 
 
 def views(data: bytes, framing: Framing, seed: str, alone: bool) -> list[bytes]:
-    picture, chance = _decode(data, framing.side, alone)[0], random.Random(seed)
+    picture, chance = _decode(data, _Want(framing.side, alone))[0], random.Random(seed)
     return [framing.pixels(random_view(picture, chance)) for _ in range(2)]
 
 
-def _decode(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
+def _decode(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
     warnings.simplefilter("ignore")
+    side, alone = want.side, want.alone
     try:
         if raw.looks_raw(data) and (
             found := raw.open_raw(data, side, partial(_admit, alone=alone))
         ):
             image, size, orientation, tags = found
-            return as_seen(image, side, orientation), describe(
+            return as_seen(image, side, orientation, want.to_show), describe(
                 tags, _upright(size, orientation), image
             )
         try:
-            return _decode_picture(data, side, alone)
+            return _decode_picture(data, want)
         except OSError:
             if not data.startswith(b"\xff\xd8"):
                 raise
-            return _decode_unfinished_jpeg(data, side, alone)
+            return _decode_unfinished_jpeg(data, want)
     except UnreadablePhoto:
         raise
     except UnidentifiedImageError:
@@ -63,13 +80,14 @@ def _decode(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]
         raise UnreadablePhoto(f"damaged: {' '.join(str(error).split())}") from None
 
 
-def _decode_picture(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
+def _decode_picture(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
+    side, alone = want.side, want.alone
     image = _open(data, alone)
     width, height = image.size
     _admit(image.size, alone=True)
     is_jpeg = image.format in ("JPEG", "MPO")
     # JPEG's scaling is coarse, so leave a proper filter the last halving.
-    wanted = 2 * side if is_jpeg else side
+    wanted = 2 * side if is_jpeg and not want.to_show else side
     image.draft("RGB", (wanted, wanted))
     # A progressive JPEG is held whole, however small it is drawn.
     _admit((width, height) if image.info.get("progressive") else image.size, alone)
@@ -80,20 +98,20 @@ def _decode_picture(data: bytes, side: int, alone: bool) -> tuple[Image.Image, M
     # libjxl turns the picture itself, unless it hands back the JPEG that was packed in it.
     turned = image.format == "JXL" and not getattr(image, "jpeg", False)
     orientation = 1 if turned else orientation_of(image)
-    picture = as_seen(image, side, orientation)
+    picture = as_seen(image, side, orientation, want.to_show)
     if not is_jpeg and getattr(image, "is_animated", False):
         for frame in range(1, min(getattr(image, "n_frames", 1), _FRAMES_TRIED)):
             if not is_blank(picture):
                 break
             image.seek(frame)
             _admit(image.size, alone)
-            picture = as_seen(image, side, orientation)
+            picture = as_seen(image, side, orientation, want.to_show)
     return picture, describe(tags, _upright((width, height), orientation), image)
 
 
-def _decode_unfinished_jpeg(data: bytes, side: int, alone: bool) -> tuple[Image.Image, Metadata]:
+def _decode_unfinished_jpeg(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
     """Given an end marker, libjpeg paints whatever is missing grey."""
-    picture, metadata = _decode_picture(data + _JPEG_END, side, alone)
+    picture, metadata = _decode_picture(data + _JPEG_END, want)
     if picture.convert("L").histogram()[128] > picture.width * picture.height / 2:
         raise UnreadablePhoto("cut short: most of the picture is missing")
     return picture, metadata

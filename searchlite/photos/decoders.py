@@ -58,6 +58,10 @@ class Decoders:
         decoded: Decoded = self._decode("for_model", data, framing)
         return decoded
 
+    def for_display(self, data: bytes, side: int) -> bytes:
+        jpeg: bytes = self._decode("for_display", data, side)
+        return jpeg
+
     def views(self, data: bytes, framing: Framing, seed: str) -> list[bytes]:
         """Two random edits of the photo."""
         pair: list[bytes] = self._decode("views", data, framing, seed)

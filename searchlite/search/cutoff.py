@@ -40,9 +40,8 @@ class Cutoff:
         self._heads = heads
         self._references = references
 
-    def line(self, best: Floats, eligible: int) -> float:
-        """The margin that a match exceeds, given the `best` of `eligible` photos, in order."""
-        margins = self.margins(best[:MANY_ANSWERS])
+    def line(self, margins: Floats, eligible: int) -> float:
+        """What a match's margin exceeds, given the best of `eligible` photos' margins in order."""
         if not len(margins):
             return 0
         texts = [term.vector for term in self._wanted if term.text is not None]
@@ -51,7 +50,7 @@ class Cutoff:
         strictness = (
             untaught
             * np.interp(np.log(eligible), np.log([_FEW_PHOTOS, MANY_PHOTOS]), (0, 1))
-            * np.interp((margins > 0).sum(), (_FEW_ANSWERS, MANY_ANSWERS), (1, 0))
+            * np.interp((margins[:MANY_ANSWERS] > 0).sum(), (_FEW_ANSWERS, MANY_ANSWERS), (1, 0))
         )
         further, gap = (np.interp(strictness, (0, 1), ends) for ends in (_FURTHER_MARGIN, _GAP))
         if margins[0] <= further:

@@ -8,6 +8,7 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, Connection
 
 from searchlite import paths
+from searchlite.errors import UnreadablePhoto
 from searchlite.photos.scan import offline_test
 from searchlite.store import files, settings
 
@@ -58,3 +59,17 @@ def describe(
             first.longitude,
         )
     return described
+
+
+def newest(
+    connection: Connection, k: int, offset: int, condition: ColumnElement[bool] | None
+) -> list[Photo]:
+    photo_ids = files.newest(connection, condition, offset + k)[offset:]
+    described = describe(connection, photo_ids, condition)
+    return [described[photo_id] for photo_id in photo_ids]
+
+
+def one(connection: Connection, photo_id: int) -> Photo:
+    if photo := describe(connection, [photo_id]).get(photo_id):
+        return photo
+    raise UnreadablePhoto("That photo is not in the library any more.")

@@ -9,9 +9,10 @@ import numpy as np
 from sqlalchemy import Connection
 
 from searchlite.progress import OnProgress, Progress
+from searchlite.resources import Resources
+from searchlite.search import compact
 from searchlite.search.index_files import IndexFiles, Span
 from searchlite.store import vectors
-from searchlite.store.database import Database
 from searchlite.store.heads import through
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, Ids
@@ -21,7 +22,7 @@ EXACT_LIMIT = 30_000
 # Beside a compact part, the exact one holds only what has come since.
 RECENT_LIMIT = 2_000
 # How many candidates the compact part names, so that the true best few are among them.
-_DEPTH = 300
+_DEPTH = 220
 _TRAINING_ROWS = 10_000
 # Fewer new rows than this are quicker to read again than to save.
 _WORTH_SAVING = 256
@@ -38,20 +39,22 @@ class Index:
     """Names candidates. Whether they are still present, and their scores, come from SQLite."""
 
     def __init__(
-        self, database: Database, model: StoredModel, name: str, head: Floats | None
+        self, resources: Resources, model: StoredModel, name: str, head: Floats | None
     ) -> None:
         self.head = head
-        self._database = database
+        self._resources = resources
         self._model = model
         self._files = {
-            kind: IndexFiles(database.derived, f"{name}-{kind}") for kind in ("compact", "exact")
+            kind: IndexFiles(resources.database.derived, f"{name}-{kind}")
+            for kind in ("compact", "exact")
         }
         self._compact: _Part | None = None
         self._exact: _Part | None = None
         self._lock = threading.Lock()
 
-    def refresh(self, progress: OnProgress) -> None:
-        with self._lock, self._database.reading() as connection:
+    def refresh(self) -> None:
+        progress = self._resources.progress
+        with self._lock, self._resources.database.reading() as connection:
             if not all(_holds(connection, part.span) for part in self._parts) or not self._exact:
                 self._compact = self._load(connection, "compact", after=0)
                 self._exact = self._load(connection, "exact", self._split) or self._empty()
@@ -73,7 +76,7 @@ class Index:
 
     def depth(self, count: int) -> int:
         """How many candidates it takes to be sure of the best `count`."""
-        return max(_DEPTH, 4 * count) if self._compact else count
+        return max(_DEPTH, 3 * count) if self._compact else count
 
     def nearest(self, query: Floats, count: int, only: list[int] | None = None) -> Ids:
         options = None
@@ -116,13 +119,8 @@ class Index:
         return _Part(index, Span(self._split, self._split, 0))
 
     def _trained(self, connection: Connection) -> _Part:
-        """Two bits a dimension, after a rotation that evens the dimensions out."""
-        width = self._model.width
-        recipe = f"IDMap,RR{width},PQ{width // 2}x4fs"
-        index = faiss.index_factory(width, recipe, faiss.METRIC_INNER_PRODUCT)
-        index.train(
-            through(self.head, vectors.sample(connection, self._model, _TRAINING_ROWS, 0)[1])
-        )
+        photos = through(self.head, vectors.sample(connection, self._model, _TRAINING_ROWS, 0)[1])
+        index = compact.trained(photos, self._resources.encoder(self._model).references.anchors())
         return _Part(index, Span(0, 0, 0))
 
     def _extend(
@@ -135,8 +133,9 @@ class Index:
     ) -> None:
         # Until it is whole the part matches no state, so an interrupted one is never searched.
         span, part.span, done = part.span, Span(-1, 0, -1), 0
+        add = compact.adder(part.index) if part is self._compact else part.index.add_with_ids
         for photo_ids, block in vectors.after(connection, self._model, span.last):
-            part.index.add_with_ids(through(self.head, block), photo_ids)
+            add(through(self.head, block), photo_ids)
             done += len(block)
             if total:
                 progress(Progress("Building the index", done, total))

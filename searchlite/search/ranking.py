@@ -44,11 +44,12 @@ class Ranker:
                 return self.scored(few)[:count]
         depth = self.index.depth(count + len(self.left_out))
         # Most filters pass enough of the nearest photos, which saves listing all that they pass.
-        asked = depth + 10 if condition is None else 4 * depth + 100
+        asked = depth + 10 if condition is None else 3 * depth
         nearest = self.index.nearest(self.query, asked).tolist()
         passed = set(files.eligible_among(self.connection, nearest, condition))
         candidates = [photo_id for photo_id in nearest if photo_id in passed][:depth]
-        if len(candidates) < depth and len(nearest) == asked:
+        needed = max(count + len(self.left_out), depth // 2)
+        if len(candidates) < needed and len(nearest) == asked:
             eligible = files.eligible(self.connection, condition)
             candidates = self.index.nearest(self.query, depth, only=eligible).tolist()
         return self.scored(candidates)[:count]

@@ -1,7 +1,6 @@
 """Ranks a library's photos for a query."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -80,12 +79,9 @@ class Searcher:
     def _text_vectors(
         self, model: StoredModel, heads: Heads, texts: list[str], plain: bool
     ) -> dict[str, Floats]:
-        with ThreadPoolExecutor(1) as pool:
-            # On a cold start, the index loads while the tower does.
-            opening = pool.submit(self.views.index, model, heads, by_photo=False)
-            encoder = self._resources.encoder(model)
-            rows = encoder.embed_texts(texts, self._resources.progress)
-            opening.result()
+        self.views.preload(model, heads)
+        encoder = self._resources.encoder(model)
+        rows = encoder.embed_texts(texts, self._resources.progress)
         return dict(
             zip(texts, rows if plain else encoder.references.correct(texts, rows), strict=True)
         )
@@ -109,11 +105,12 @@ class Searcher:
         # All the matches are needed to find the newest of them.
         k = _EVERYTHING if options.matches and options.sort == "date" else options.k or _EVERYTHING
         ranked = ranker.best(MANY_ANSWERS if options.matches else max(k, MANY_ANSWERS), condition)
-        line = cutoff.line(ranked.vectors, len(files.eligible(connection, condition, MANY_PHOTOS)))
+        margins = cutoff.margins(ranked.vectors)
+        line = cutoff.line(margins, len(files.eligible(connection, condition, MANY_PHOTOS)))
         if options.matches:
             ranked = _all_matches(ranker, cutoff, line, condition)
         ranked = ranked[:k]
-        verdicts = (cutoff.margins(ranked.vectors) > line).tolist()
+        verdicts = [True] * len(ranked) if options.matches else (margins[:k] > line).tolist()
         rows = {}
         if not options.base and (worded := _photos_with_words(connection, terms)):
             among_them = among(schema.files.c.photo_id, worded)

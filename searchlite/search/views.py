@@ -2,9 +2,11 @@
 
 import threading
 import zlib
+from contextlib import suppress
 
 from sqlalchemy import Connection
 
+from searchlite.errors import SearchliteError
 from searchlite.resources import Resources
 from searchlite.search.index import Index
 from searchlite.store import heads, settings
@@ -32,14 +34,24 @@ class Views:
         name = _name(model, head)
         with self._lock:
             if name not in self._indexes:
-                index = Index(self._resources.database, model, name, head)
+                index = Index(self._resources, model, name, head)
                 kept = {_name(model, h) for h in (None, self._heads.image, self._heads.photo)}
                 self._indexes = {n: i for n, i in self._indexes.items() if n in kept} | {
                     name: index
                 }
             index = self._indexes[name]
-        index.refresh(self._resources.progress)
+        index.refresh()
         return index
+
+    def preload(self, model: StoredModel, tuned: Heads) -> None:
+        """On a cold start, opens the index while the caller loads the text tower."""
+
+        def load() -> None:
+            with suppress(SearchliteError):  # the search itself will meet it
+                self.index(model, tuned, by_photo=False)
+
+        if not self._indexes:
+            threading.Thread(target=load).start()
 
     def update(self) -> None:
         """Builds now what the next search would have to, and deletes what no search will use."""

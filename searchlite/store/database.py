@@ -17,6 +17,7 @@ from searchlite.store.clauses import angle_between
 _ALWAYS_CHECKED_BYTES = 16_000_000
 _BACKUPS_KEPT = 3
 _BUSY_SECONDS = 60
+_CACHE_KILOBYTES = 16_000
 
 
 class Database:
@@ -87,6 +88,7 @@ class Database:
             self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
         connection.create_function("angle_between", 4, angle_between, deterministic=True)
         return connection
 

@@ -87,6 +87,15 @@ def eligible_among(
     return [photo_id for photo_id, wanted in rows if wanted]
 
 
+def newest(connection: Connection, condition: ColumnElement[bool] | None, count: int) -> list[int]:
+    query = select(files.c.photo_id).where(PRESENT, true() if condition is None else condition)
+    distinct: dict[int, None] = {}
+    with connection.scalars(query.order_by(files.c.taken.desc(), files.c.photo_id.desc())) as rows:
+        while len(distinct) < count and (part := rows.fetchmany(count)):
+            distinct.update(dict.fromkeys(part))
+    return list(distinct)[:count]
+
+
 def repeated_photos(connection: Connection) -> list[int]:
     query = select(files.c.photo_id).where(PRESENT).group_by(files.c.photo_id)
     return list(connection.scalars(query.having(func.count() > 1)))
@@ -145,8 +154,7 @@ def count(connection: Connection, condition: ColumnElement[bool]) -> int:
 
 
 def count_photos(connection: Connection) -> int:
-    # The concatenation makes SQLite read the index by photo, which needs no sorting.
-    distinct = select(files.c.photo_id).where(files.c.state + "" == "present").distinct()
+    distinct = select(files.c.photo_id).where(PRESENT).distinct()
     return connection.execute(select(func.count()).select_from(distinct.subquery())).scalar_one()
 
 

@@ -72,10 +72,11 @@ files = Table(
     Column("taken_from", Text),  # exif, takeout, name or file
     Column("latitude", Float),
     Column("longitude", Float),
-    Index("files_by_photo", "photo_id", "state"),
-    Index("files_by_name", "state", "comparable", "photo_id"),
-    Index("files_by_time", "state", "taken", "photo_id"),
-    Index("files_by_place", "state", "latitude", "longitude", "photo_id"),
+    # With the state last, SQLite never takes it for the selective column.
+    Index("files_by_photo", "photo_id", "state", "taken"),
+    Index("files_by_name", "comparable", "photo_id", "state"),
+    Index("files_by_time", "taken", "photo_id", "state"),
+    Index("files_by_place", "latitude", "longitude", "photo_id", "state"),
     Index("files_with_problems", "path", sqlite_where=text("problem IS NOT NULL")),
 )
 

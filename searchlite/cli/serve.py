@@ -1,0 +1,36 @@
+"""searchlite serve"""
+
+import webbrowser
+from threading import Thread
+from typing import Annotated
+
+import typer
+
+from searchlite.cli.options import LibraryOption, opened
+from searchlite.cli.output import note
+
+
+def serve(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="Default: any that is free.")
+    ] = 0,
+    open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Open the page.")] = True,
+    library: LibraryOption = None,
+) -> None:
+    """Search in your browser. The page is served to this computer only.
+
+    \b
+    Examples:
+      searchlite serve
+      searchlite serve --port 8000 --no-open
+    """
+    from searchlite.web.server import run
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        note("Whoever has this address on this computer can see your photos. Ctrl-C stops it.")
+        if open_browser:
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    with opened(library) as photos:
+        run(photos, port, announce)

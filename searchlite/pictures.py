@@ -1,0 +1,77 @@
+"""A library's photos as JPEGs to look at, with a bounded cache of the small ones."""
+
+import hashlib
+import os
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from searchlite import paths
+from searchlite.errors import UnreadablePhoto, UsageError
+from searchlite.resources import Resources
+from searchlite.store import files
+
+THUMBNAIL_SIDE = 480
+MAX_SIDE = 4096
+CACHE_BYTES = 500_000_000
+
+
+class Pictures:
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
+        self._folder = resources.database.derived / "thumbnails"
+        self._room = 0  # bytes that may be written before the folder is measured again
+        self._writing = threading.Lock()
+        # Each decoding is a process, and a page asks for dozens at once.
+        self._decoding = threading.Semaphore(os.cpu_count() or 1)
+
+    def of(self, photo: int | bytes, side: int | None) -> bytes:
+        if side is not None and not 0 < side <= MAX_SIDE:
+            raise UsageError(f"A picture's side is from 1 to {MAX_SIDE} pixels.")
+        if isinstance(photo, bytes):
+            with self._decoding:
+                return self._resources.decoders.for_display(photo, side or THUMBNAIL_SIDE)
+        with self._resources.database.reading() as connection:
+            rows = files.locations(connection, [photo])[photo]
+        if not rows:
+            raise UnreadablePhoto("That photo is not in the library.")
+        cached = self._folder / f"{rows[0].digest.hex()}.thumbnail"
+        if side is None:
+            with suppress(OSError):
+                os.utime(cached)
+                return cached.read_bytes()
+        for row in rows:
+            with (
+                suppress(OSError),
+                self._decoding,
+                self._resources.decoders.reading(row.path) as data,
+            ):
+                # A file that has changed since the ingest would be shown for the wrong photo.
+                if hashlib.sha256(data).digest() == row.digest:
+                    jpeg = self._resources.decoders.for_display(data, side or THUMBNAIL_SIDE)
+                    if side is None:
+                        self._keep(cached, jpeg)
+                    return jpeg
+        raise UnreadablePhoto(
+            f"{paths.as_path(rows[0].path)} is offline or has changed. Plug it in, or ingest again."
+        )
+
+    def _keep(self, target: Path, jpeg: bytes) -> None:
+        with suppress(OSError), self._writing:
+            self._folder.parent.mkdir(0o700, exist_ok=True)
+            self._folder.mkdir(0o700, exist_ok=True)
+            if self._room < len(jpeg):
+                self._make_room()
+            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
+                draft.write(jpeg)
+            os.replace(draft.name, target)
+            self._room -= len(jpeg)
+
+    def _make_room(self) -> None:
+        """Keeps the most recently shown."""
+        self._room, used = CACHE_BYTES // 10, 0
+        for entry in sorted(os.scandir(self._folder), key=lambda entry: -entry.stat().st_mtime):
+            used += entry.stat().st_size
+            if used > CACHE_BYTES - self._room:
+                os.unlink(entry)
