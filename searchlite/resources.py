@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from searchlite.errors import SearchliteError
 from searchlite.model.encoders import Encoders
 from searchlite.model.source import DEFAULT, Precision, Source, named
 from searchlite.paths import StrPath
@@ -32,24 +31,23 @@ class Resources:
         source = Source(model.name, model.revision)
         return self.encoders.get(source, progress or self.progress, model.fingerprint)
 
-    def model(self, progress: OnProgress, name: StrPath | None = None) -> StoredModel:
-        """The library's model. A library that has none yet takes `name`, or the default."""
+    def model(self, progress: OnProgress) -> StoredModel:
+        """The library's model. A library that has none yet takes the default."""
         with self.database.reading() as connection:
-            stored = settings.model(connection)
-        if stored and name is None:
-            return stored
-        source = named(name) if name else DEFAULT
-        manifest = self.encoders.get(source, progress).manifest
-        if stored and stored.fingerprint != manifest.fingerprint:
-            raise SearchliteError(
-                f"This library uses {stored.name}. Give {source.name} a new library."
-            )
-        with self.database.writing() as connection:
-            model = settings.add_model(
-                connection, manifest.fingerprint, source.name, source.revision, manifest.width
-            )
-            settings.put(connection, "model", model.id)
+            model = settings.model(connection)
+        if model is None:
+            model = self.register_model(DEFAULT.name, progress)
+            with self.database.writing() as connection:
+                settings.put(connection, "model", model.id)
         return model
+
+    def register_model(self, name: StrPath, progress: OnProgress) -> StoredModel:
+        source = named(name)
+        manifest = self.encoders.get(source, progress).manifest
+        with self.database.writing() as connection:
+            return settings.add_model(
+                connection, manifest.fingerprint, source.name, manifest.revision, manifest.width
+            )
 
     def text_vectors(
         self, model: StoredModel, texts: Sequence[str], progress: OnProgress

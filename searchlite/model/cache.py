@@ -14,7 +14,7 @@ from searchlite.progress import OnProgress, Progress
 from searchlite.worker import Worker
 
 # Raise this with any change to what conversion writes.
-RECIPE_VERSION = 2
+RECIPE_VERSION = 3
 
 
 def cache_folder() -> Path:
@@ -24,9 +24,13 @@ def cache_folder() -> Path:
 
 def converted(source: Source, precision: Precision, progress: OnProgress) -> tuple[Path, Manifest]:
     """The folder of the converted model, which is made now if it is missing or outdated."""
-    family = cache_folder() / "models" / f"{Path(source.name).name}-{_short(source)}-{precision}"
+    family = (
+        cache_folder()
+        / "models"
+        / f"{Path(source.name).name.replace(':', '-')}-{_short(source.name)}-{precision}"
+    )
     folder = family / _short(RECIPE_VERSION, runtime.VERSION, _stamps(source))
-    if manifest := Manifest.load(folder):
+    if manifest := _ready(folder, source):
         return folder, manifest
 
     from filelock import FileLock, Timeout
@@ -39,7 +43,7 @@ def converted(source: Source, precision: Precision, progress: OnProgress) -> tup
         progress(Progress("Waiting for another process that is preparing the model."))
         lock.acquire()
     try:
-        if not (manifest := Manifest.load(folder)):
+        if not (manifest := _ready(folder, source)):
             for outdated in filter(Path.is_dir, family.iterdir()):
                 shutil.rmtree(outdated, ignore_errors=True)
             folder.mkdir(exist_ok=True)
@@ -49,6 +53,11 @@ def converted(source: Source, precision: Precision, progress: OnProgress) -> tup
     finally:
         lock.release()
     return folder, manifest
+
+
+def _ready(folder: Path, source: Source) -> Manifest | None:
+    manifest = Manifest.load(folder)
+    return manifest if manifest and source.revision in (None, manifest.revision) else None
 
 
 def _stamps(source: Source) -> list[tuple[str, int, int]]:

@@ -2,13 +2,19 @@
 
 import hashlib
 import json
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from PIL import Image
+from safetensors import SafetensorError
 
+from searchlite.errors import SearchliteError
+from searchlite.model.download import OPEN_CLIP_FILES
+from searchlite.model.open_clip_layout import load_open_clip, write_tokenizer
 from searchlite.model.siglip import load_siglip
 from searchlite.photos.framing import Framing
 from searchlite.vectors import Floats
@@ -21,13 +27,20 @@ class Checkpoint:
     mean: Floats
     deviation: Floats
     weights: Path
+    config: bytes = b""  # open_clip's, whose choice of activation and crop changes the vectors
+
+    def write_tokenizer(self, target: Path) -> None:
+        if self.config:
+            write_tokenizer(self.weights.parent, target)
+        else:
+            shutil.copyfile(self.weights.with_name("tokenizer.model"), target / "tokenizer.model")
 
     def fingerprint(self) -> str:
         with self.weights.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256")
         framing = self.framing
         facts = [framing.side, framing.resample, self.mean.tolist(), self.deviation.tolist()]
-        digest.update(json.dumps(facts).encode())
+        digest.update(json.dumps(facts).encode() + self.config)
         return digest.hexdigest()
 
 
@@ -56,6 +69,37 @@ class TextTower(torch.nn.Module):
 
 
 def load(folder: Path) -> Checkpoint:
+    try:
+        is_open_clip = (folder / OPEN_CLIP_FILES[0]).exists()
+        return _open_clip(folder) if is_open_clip else _siglip(folder)
+    except (KeyError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
+        cause = repr(error)[:200]
+        raise SearchliteError(
+            f"The model in {folder} is damaged or of a kind that is not supported: {cause}\n"
+            "Download it again, or choose another from `searchlite models`."
+        ) from None
+
+
+def _open_clip(folder: Path) -> Checkpoint:
+    config, weights = (folder / name for name in OPEN_CLIP_FILES)
+    model = load_open_clip(folder, weights)
+    preprocessing = model.visual.preprocess_cfg
+    resample = (
+        Image.Resampling.BILINEAR
+        if preprocessing["interpolation"] == "bilinear"
+        else Image.Resampling.BICUBIC
+    )
+    return Checkpoint(
+        model,
+        Framing(int(np.max(preprocessing["size"])), int(resample), preprocessing["resize_mode"]),
+        np.array(preprocessing["mean"], np.float32),
+        np.array(preprocessing["std"], np.float32),
+        weights,
+        json.dumps(json.loads(config.read_bytes()), sort_keys=True).encode(),
+    )
+
+
+def _siglip(folder: Path) -> Checkpoint:
     preprocessing = json.loads((folder / "preprocessor_config.json").read_bytes())
     return Checkpoint(
         load_siglip(folder),

@@ -5,13 +5,17 @@ import shutil
 import tempfile
 import warnings
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import openvino
 import torch
+from numpy.typing import NDArray
 
 from searchlite.errors import SearchliteError
 from searchlite.model import checkpoint as checkpoints
@@ -20,9 +24,15 @@ from searchlite.model.download import fetch
 from searchlite.model.encoder import Encoder
 from searchlite.model.int8 import towers as int8
 from searchlite.model.manifest import Manifest
+from searchlite.model.probes import agree, probe_pictures
 from searchlite.model.references import PHRASES, write_references
+from searchlite.model.runtime import Tower
 from searchlite.model.source import Precision, Source
+from searchlite.model.tokens import load_tokenizer
 from searchlite.progress import OnProgress, Progress
+from searchlite.vectors import Floats
+
+_PROBE_TEXTS = ["a dog on the beach", "생일 케이크", "receipt", "two friends at night in the rain"]
 
 
 def convert(source: Source, precision: Precision, folder: Path, progress: OnProgress) -> Manifest:
@@ -31,28 +41,31 @@ def convert(source: Source, precision: Precision, folder: Path, progress: OnProg
     origin = fetch(source, progress)
     progress(Progress(f"Preparing the model for this computer in {folder}. This happens once."))
     checkpoint = checkpoints.load(origin)
-    model, side = checkpoint.model, checkpoint.framing.side
-    _require_space(
-        folder, 3 * checkpoint.weights.stat().st_size // (4 if precision == "int8" else 1)
-    )
+    model, weight_bytes = checkpoint.model, checkpoint.weights.stat().st_size
+    _require_space(folder, weight_bytes if precision == "int8" else 3 * weight_bytes)
+    checkpoint.write_tokenizer(folder)
+    tokenize = load_tokenizer(folder, model.context_length)
+    pictures = torch.tensor(probe_pictures(checkpoint.framing.side))
+    texts = torch.tensor(np.array([tokenize(text) for text in _PROBE_TEXTS]))
 
-    if precision == "int8":
-        image = int8.image_tower(model.visual.trunk, checkpoint.mean, checkpoint.deviation)
-        text = int8.text_tower(model.text)
-    else:
-        blank = torch.zeros(1, side, side, 3, dtype=torch.uint8)
-        image = _exported(checkpoints.ImageTower(checkpoint), blank)
-        ids = torch.zeros(1, model.context_length, dtype=torch.int64)
-        text = _exported(checkpoints.TextTower(checkpoint), ids)
-    openvino.save_model(image, folder / "image.xml", compress_to_fp16=False)
-    openvino.save_model(text, folder / "text.xml", compress_to_fp16=False)
-    shutil.copyfile(origin / "tokenizer.model", folder / "tokenizer.model")
+    recipes = {}
+    for name, reference, probes, quantise in (
+        ("image", checkpoints.ImageTower(checkpoint), pictures, partial(_int8_image, checkpoint)),
+        ("text", checkpoints.TextTower(checkpoint), texts, partial(_int8_text, checkpoint)),
+    ):
+        path, expected = folder / f"{name}.xml", reference(probes).numpy()
+        if precision == "int8" and int8.suits(model):
+            if _works(quantise, path, probes.numpy(), expected):
+                recipes[name] = int8.RECIPE
+                continue
+            progress(Progress(f"int8 gets the {name} tower wrong here, so it will run in float32."))
+        openvino.save_model(_exported(reference, probes[:1]), path, compress_to_fp16=False)
 
     manifest = Manifest(
         fingerprint=checkpoint.fingerprint(),
         revision=None if source.folder else origin.name,
-        recipe=int8.RECIPE if precision == "int8" else precision,
-        width=text.output().shape[-1],
+        recipe=recipes.get("image", "float32"),
+        width=expected.shape[1],
         context=model.context_length,
         framing=checkpoint.framing,
         logit_scale=float(model.logit_scale.exp()),
@@ -82,6 +95,22 @@ def _add_references(encoder: Encoder, progress: OnProgress) -> None:
         with suppress(OSError):  # the other precision's conversion got there first
             draft.rename(kept)
     shutil.copytree(kept, encoder.folder, dirs_exist_ok=True)
+
+
+def _works(build: Callable[[], Any], path: Path, probes: NDArray[Any], expected: Floats) -> bool:
+    try:
+        openvino.save_model(build(), path, compress_to_fp16=False)
+        return agree(np.array(list(map(Tower(path), probes))), expected)
+    except RuntimeError:  # OpenVINO has no kernel for some part of it on this processor
+        return False
+
+
+def _int8_image(checkpoint: checkpoints.Checkpoint) -> Any:
+    return int8.image_tower(checkpoint.model.visual.trunk, checkpoint.mean, checkpoint.deviation)
+
+
+def _int8_text(checkpoint: checkpoints.Checkpoint) -> Any:
+    return int8.text_tower(checkpoint.model.text)
 
 
 def _exported(tower: torch.nn.Module, example: torch.Tensor) -> Any:

@@ -5,18 +5,26 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from searchlite.model.manifest import Manifest
 from searchlite.model.references import References
 from searchlite.model.runtime import CORES, Tower
-from searchlite.model.tokens import Tokenizer
+from searchlite.model.tokens import Tokenize, load_tokenizer
 from searchlite.progress import OnProgress, Progress, silent
 from searchlite.vectors import Floats, Pixels
 
 # From here on, a second copy of the tower that runs one text a core repays its loading.
 _MANY_TEXTS = 64
+
+
+class PhotoEncoder(Protocol):
+    manifest: Manifest
+    feeders: int
+
+    def embed_photo(self, pixels: bytes, many: bool = ...) -> Floats: ...
 
 
 class Encoder:
@@ -31,8 +39,8 @@ class Encoder:
         self._loading = threading.Lock()
 
     @cached_property
-    def tokenize(self) -> Tokenizer:
-        return Tokenizer(self.folder, self.manifest.context)
+    def tokenize(self) -> Tokenize:
+        return load_tokenizer(self.folder, self.manifest.context)
 
     def tower(self, name: str, many: bool = False) -> Tower:
         with self._loading:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class Encoders:
     def __init__(self, precision: Precision) -> None:
-        self._precision = precision
+        self.precision = precision
         self._loaded: dict[Source, Encoder] = {}
         self._loading = threading.Lock()
 
@@ -26,7 +26,7 @@ class Encoders:
 
         with self._loading:
             if source not in self._loaded:
-                self._loaded[source] = Encoder(*converted(source, self._precision, progress))
+                self._loaded[source] = Encoder(*converted(source, self.precision, progress))
             encoder = self._loaded[source]
         if fingerprint not in (None, encoder.manifest.fingerprint):
             raise SearchliteError(

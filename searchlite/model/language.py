@@ -18,6 +18,7 @@ _LATIN = re.compile("[a-zA-Z]")
 # One syllable or ideograph says about as much as this many Latin letters.
 _LETTERS_PER_SIGN = 3
 
+_UNDERSTOOD = 0.15
 _RIDGE = 1.5
 # English has a slant too. A query needs some of it, but all of it drowns a faint meaning.
 _ENGLISH_SLANT = 0.6
@@ -30,6 +31,12 @@ def language_of(text: str) -> tuple[str, float]:
     signs = _LETTERS_PER_SIGN * (hangul + kana + han)
     language = "ko" if hangul else "ja" if kana else "zh" if han else "en"
     return language, signs / (signs + latin) if signs else 0
+
+
+def is_understood(foreign: Floats, english: Floats) -> bool:
+    """Whether phrases find their translations. Chance gives under 1%."""
+    nearest = (unit(foreign - foreign.mean(0)) @ unit(english - english.mean(0)).T).argmax(1)
+    return bool((nearest == np.arange(len(foreign))).mean() > _UNDERSTOOD)
 
 
 def fit_correction(foreign: Floats, english: Floats) -> Floats:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from searchlite.model.language import corrected, fit_correction, language_of
+from searchlite.model.language import corrected, fit_correction, is_understood, language_of
 from searchlite.vectors import Floats
 
 PHRASES = Path(__file__).with_name("phrases.tsv")
@@ -19,14 +19,15 @@ LANGUAGES = ("en", "ko", "ja", "zh")
 
 class References:
     def __init__(self, folder: Path) -> None:
+        self.languages = [name for name in LANGUAGES if (folder / f"phrases-{name}.npy").exists()]
         self._array: Callable[[str], Floats] = cache(lambda name: np.load(folder / f"{name}.npy"))
 
     def phrases(self, language: str) -> Floats:
         """Corrected, like queries."""
-        return self._array(f"phrases-{language}")
+        return self._array(f"phrases-{language if language in self.languages else 'en'}")
 
     def anchors(self) -> Floats:
-        return np.vstack([self.phrases(language) for language in LANGUAGES])
+        return np.vstack([self.phrases(language) for language in self.languages])
 
     def usual_scores(self, photos: Floats, language: str) -> Floats:
         """For each photo, the score that one phrase in ten reaches without describing it."""
@@ -38,7 +39,7 @@ class References:
     def correct(self, texts: Sequence[str], vectors: Floats) -> Floats:
         result = vectors.copy()
         kinds = [language_of(text) for text in texts]
-        for language in {language for language, _ in kinds} - {"en"}:
+        for language in {language for language, _ in kinds} & set(self.languages) - {"en"}:
             rows = [row for row, kind in enumerate(kinds) if kind[0] == language]
             shares = np.array([[kinds[row][1]] for row in rows], np.float32)
             result[rows] = corrected(vectors[rows], self._array(f"correction-{language}"), shares)
@@ -53,7 +54,10 @@ def write_references(folder: Path, embed: Callable[[list[str]], Floats]) -> None
         translated = [row for row in rows if len(row) > column]
         phrases = np.array([vector[row[column]] for row in translated])
         if language != "en":
-            correction = fit_correction(phrases, np.array([vector[row[0]] for row in translated]))
+            english = np.array([vector[row[0]] for row in translated])
+            if not is_understood(phrases, english):
+                continue
+            correction = fit_correction(phrases, english)
             np.save(folder / f"correction-{language}.npy", correction)
             phrases = corrected(phrases, correction)
         np.save(folder / f"phrases-{language}.npy", phrases)

@@ -32,11 +32,12 @@ class NeedsRoom(UnreadablePhoto):
 
 
 class Decoders:
-    """A pool that grows to the number of threads that use it at once."""
+    """A pool of processes that grows on demand, to one more than the cores."""
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._large = threading.RLock()
+        self._places = threading.Semaphore((os.cpu_count() or 1) + 1)
 
     @contextmanager
     def reading(self, path: bytes | os.PathLike[str]) -> Iterator[bytes]:
@@ -74,7 +75,8 @@ class Decoders:
 
     def _decode(self, function: str, *arguments: object) -> Any:
         try:
-            return self._call(function, *arguments, False)
+            with self._places:
+                return self._call(function, *arguments, False)
         except (NeedsRoom, WorkerDied):
             pass  # a first death may be no fault of the file: memory was short, or it was killed
         with self._large:

@@ -26,6 +26,18 @@ _UNMERGED_DEPTH = 0.25
 _FINAL_TOKENS = 0.37
 
 
+def suits(model: Any) -> bool:
+    """Whether an open_clip model is built like SigLIP."""
+    trunk, text = getattr(model.visual, "trunk", None), getattr(model, "text", None)
+    return (
+        type(trunk).__name__ == "VisionTransformer"
+        and getattr(trunk, "global_pool", None) == "map"
+        and not getattr(trunk, "num_prefix_tokens", 1)
+        and getattr(text, "pool_type", None) == "last"
+        and hasattr(getattr(text, "text_projection", None), "bias")
+    )
+
+
 def image_tower(trunk: Any, mean: Floats, deviation: Floats) -> Any:
     """Bytes [1, side, side, 3] to a vector."""
     side, patch = trunk.patch_embed.img_size[0], trunk.patch_embed.patch_size[0]

@@ -1,0 +1,46 @@
+"""The image tower in torch, at half precision. Runs in a worker process."""
+
+from functools import cache
+
+import numpy as np
+import torch
+
+from searchlite.model import checkpoint
+from searchlite.model.download import fetch
+from searchlite.model.source import Source
+from searchlite.progress import silent
+from searchlite.vectors import Floats, Pixels, unit
+
+
+class HalfTower:
+    def __init__(self, tower: torch.nn.Module, device: str) -> None:
+        self._tower, self._device = tower.to(device), device
+        self._batch = 256
+
+    def __call__(self, pixels: Pixels) -> Floats:
+        """Running out of memory halves the batch, for good."""
+        parts, done = [], 0
+        while done < len(pixels):
+            batch = torch.tensor(pixels[done : done + self._batch])
+            try:
+                with torch.inference_mode(), torch.autocast(self._device, torch.float16):
+                    parts.append(self._tower(batch.to(self._device)).float().cpu().numpy())
+                done += len(batch)
+            except RuntimeError as error:  # MPS has no class of its own for this
+                if "out of memory" not in str(error) or len(batch) == 1:
+                    raise
+                self._batch = len(batch) // 2
+        return unit(np.vstack(parts))
+
+
+def available(device: str) -> bool:
+    return bool(getattr(torch, device).is_available())
+
+
+def embed(source: Source, device: str, pixels: Pixels) -> Floats:
+    return _tower(source, device)(pixels)
+
+
+@cache
+def _tower(source: Source, device: str) -> HalfTower:
+    return HalfTower(checkpoint.ImageTower(checkpoint.load(fetch(source, silent))), device)
