@@ -10,8 +10,8 @@ import platformdirs
 
 from searchlite.errors import UsageError
 from searchlite.ingest.report import IngestReport, PruneReport
-from searchlite.ingest.request import Request
-from searchlite.model.source import Precision
+from searchlite.ingest.request import Compute, Request
+from searchlite.model.source import Device, Precision
 from searchlite.paths import StrPath
 from searchlite.pictures import Pictures
 from searchlite.progress import OnProgress, silent
@@ -62,12 +62,16 @@ class Library:
         exclude: Sequence[str] = (),
         unexclude: Sequence[str] = (),
         model: StrPath | None = None,
+        device: Device = "auto",
+        ray: str | None = None,
         progress: OnProgress | None = None,
     ) -> IngestReport:
         """Adds or refreshes the photos in `folders` or, with none, in all the known folders."""
         from searchlite.ingest.run import ingest
 
-        request = Request(folders, captions, labels_from_folders, exclude, unexclude, model)
+        request = Request(
+            folders, captions, labels_from_folders, exclude, unexclude, model, Compute(device, ray)
+        )
         report = ingest(self._resources, request, progress or self._resources.progress)
         if report.embedded:
             self._searcher.views.update()

@@ -23,7 +23,7 @@ class Pictures:
         self._folder = resources.database.derived / "thumbnails"
         self._room = 0  # bytes that may be written before the folder is measured again
         self._writing = threading.Lock()
-        # Each decoding is a process, and a page asks for dozens at once.
+        # A page asks for dozens at once, and each holds its file in memory until it is decoded.
         self._decoding = threading.Semaphore(os.cpu_count() or 1)
 
     def of(self, photo: int | bytes, side: int | None) -> bytes:

@@ -21,6 +21,7 @@ class Folder:
 class Status:
     library: Path
     model: str | None
+    next_model: str | None  # that an unfinished change is going to
     photos: int  # identical files count once
     files: int
     missing: int
@@ -33,7 +34,10 @@ class Status:
 
 def status_of(database: Database) -> Status:
     with database.reading() as connection:
-        model = settings.model(connection)
+        model, changing = (
+            settings.model(connection),
+            settings.model(connection, settings.NEXT_MODEL),
+        )
 
         def folder(root: bytes) -> Folder:
             inside = PRESENT & beneath(schema.files.c.comparable, paths.comparable(root))
@@ -42,6 +46,7 @@ def status_of(database: Database) -> Status:
         return Status(
             library=database.folder,
             model=model.name if model else None,
+            next_model=changing.name if changing else None,
             photos=files.count_photos(connection),
             files=files.count(connection, PRESENT),
             missing=files.count(connection, schema.files.c.state == "missing"),

@@ -5,7 +5,7 @@ from typing import get_args
 
 from searchlite.captions.locate import locate_captions
 from searchlite.errors import SearchliteError, UsageError
-from searchlite.ingest.request import Request
+from searchlite.ingest.request import Compute, Request
 from searchlite.ingest.run import ingest
 from searchlite.ingest.unlisted import embed_unlisted
 from searchlite.paths import StrPath
@@ -42,7 +42,9 @@ def evaluate(
 ) -> evaluation.Evaluation:
     located = locate_captions(captions)
     model = resources.model(progress)
-    photo_ids = embed_unlisted(resources, model, [path for _, path in located.rows], progress)
+    photo_ids = embed_unlisted(
+        resources, model, [path for _, path in located.rows], progress, Compute()
+    )
     return evaluation.evaluate(resources, model, located, photo_ids, progress)
 
 

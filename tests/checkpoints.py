@@ -1,12 +1,20 @@
-"""Writes a tiny random checkpoint. A script, so that torch stays out of the tests' process."""
+"""Writes tiny random checkpoints, and open_clip's output. A script, to keep torch apart."""
 
 import io
+import json
 import sys
 from pathlib import Path
 
+import numpy as np
+import open_clip
 import sentencepiece
 import torch
+from safetensors.torch import save_file
+from support import PICTURES, TEXTS
 from transformers import SiglipConfig, SiglipImageProcessor, SiglipModel
+
+from searchlite.model.siglip import load_siglip
+from searchlite.model.tokens import load_tokenizer
 
 
 def write_siglip(folder, seed):
@@ -38,6 +46,37 @@ def write_siglip(folder, seed):
     (folder / "tokenizer.model").write_bytes(vocabulary.getvalue())
 
 
+TEXT = {"context_length": 16, "vocab_size": 49408, "width": 32, "heads": 2, "layers": 1}
+VISION = {
+    "vit": ({"image_size": 32, "patch_size": 8, "width": 64, "layers": 2}, "shortest"),
+    "resnet": ({"image_size": 64, "width": 8, "layers": [1, 1, 1, 1]}, "longest"),
+}
+
+
+def write_open_clip(folder, vision, fit):
+    folder.mkdir()
+    config = {"embed_dim": 64, "quick_gelu": True, "vision_cfg": vision, "text_cfg": TEXT}
+    whole = {"model_cfg": config, "preprocess_cfg": {"resize_mode": fit}}
+    (folder / "open_clip_config.json").write_text(json.dumps(whole))
+    save_file(open_clip.CLIP(**config).state_dict(), folder / "open_clip_model.safetensors")
+
+    model, _, preprocess = open_clip.create_model_and_transforms(f"local-dir:{folder}")
+    tokens = open_clip.get_tokenizer(f"local-dir:{folder}")(TEXTS)
+    with torch.no_grad():
+        photos = model.eval().encode_image(torch.stack([preprocess(p) for p in PICTURES]))
+        np.savez(folder.with_suffix(".npz"), photos=photos, texts=model.encode_text(tokens))
+
+
+def write_expected_siglip(folder):
+    model, processor = load_siglip(folder), SiglipImageProcessor.from_pretrained(folder)
+    tokens = torch.tensor(np.array([load_tokenizer(folder, 32)(text) for text in TEXTS]))
+    photos = model.encode_image(processor(PICTURES, return_tensors="pt")["pixel_values"])
+    np.savez(folder.with_suffix(".npz"), photos=photos, texts=model.encode_text(tokens))
+
+
 if __name__ == "__main__":
-    for seed, name in enumerate(("tiny", "other")):
-        write_siglip(Path(sys.argv[1], name), seed)
+    root = Path(sys.argv[1])
+    write_siglip(root / "tiny", seed=0)
+    write_expected_siglip(root / "tiny")
+    for name, (vision, fit) in VISION.items():
+        write_open_clip(root / name, vision, fit)

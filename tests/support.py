@@ -25,6 +25,10 @@ def picture(seed, size=(96, 64)):
     return Image.fromarray(cells).resize(size, Image.Resampling.BICUBIC)
 
 
+PICTURES = [picture(1, (91, 64)), picture(2, (50, 87)), picture(3, (64, 64))]
+TEXTS = ["A dog's 12 Toys!", "고양이 &amp; café_x", "many words " * 30]
+
+
 def photo(path, seed=0, size=(96, 64), **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     picture(seed, size).save(path, **options)

@@ -95,6 +95,8 @@ def test_version_help_and_completion():
         "classify",
         "caption",
         "duplicates",
+        "models",
+        "serve",
         "status",
         "prune",
     ):

@@ -65,3 +65,15 @@ def test_the_rotation_commutes_with_layer_norm():
     assert np.allclose(turn @ turn.T, np.eye(48), atol=1e-5)
     assert np.allclose(norm(x @ turn), norm(x) @ turn, atol=1e-5)
     assert np.abs(turn).max() < 0.7
+
+
+def test_a_processor_that_gets_int8_wrong_falls_back(checkpoints, tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import searchlite.model.int8.layers as layers; layers._PAIR_LIMIT = 0.5\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path / "cache"))
+    heard = []
+    _, manifest = cache.converted(Source(str(checkpoints / "tiny")), "int8", heard.append)
+    assert manifest.recipe == "float32"
+    assert any("int8 gets the image tower wrong" in event.stage for event in heard)

@@ -80,7 +80,7 @@ def test_search_by_a_dropped_photo(page, tmp_path):
         return dropped;
     }"""
     page.dispatch_event("body", "drop", {"dataTransfer": page.evaluate_handle(make, content)})
-    expect(page.get_by_role("heading", name="Matches")).to_be_visible()
+    expect(page.get_by_role("heading", name="Matches", exact=True)).to_be_visible()
     expect(page.locator(".tile img").first).to_have_attribute("alt", "3.jpg")
 
 
@@ -104,7 +104,7 @@ def test_the_large_view_by_keyboard_with_markup_as_text(page, filled):
 def test_teaching_and_undo(page, filled):
     before = scores(filled)
     page.get_by_role("checkbox", name="Select 2.jpg").check()
-    page.get_by_role("textbox").fill("초코")
+    page.get_by_label("A name or caption").fill("초코")
     page.get_by_role("button", name="Train").click()
     expect(page.get_by_role("status")).to_contain_text("Learned “초코”")
     expect(page.locator(".tile").first).to_have_text("caption")

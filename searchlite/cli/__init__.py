@@ -8,7 +8,18 @@ from typing import Annotated
 import typer
 
 from searchlite import __version__
-from searchlite.cli import caption, classify, duplicates, ingest, prune, query, serve, status, train
+from searchlite.cli import (
+    caption,
+    classify,
+    duplicates,
+    ingest,
+    models,
+    prune,
+    query,
+    serve,
+    status,
+    train,
+)
 from searchlite.cli.output import note
 from searchlite.errors import SearchliteError, UsageError
 
@@ -26,6 +37,7 @@ app.command()(train.train)
 app.command("eval")(train.evaluate)
 app.command()(classify.classify)
 app.command()(duplicates.duplicates)
+app.command()(models.models)
 app.command()(status.status)
 app.command()(prune.prune)
 app.add_typer(caption.app, name="caption")

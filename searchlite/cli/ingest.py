@@ -7,6 +7,7 @@ import typer
 
 from searchlite.cli.options import LibraryOption, PrecisionOption, opened
 from searchlite.cli.output import counted, note, note_problems, say
+from searchlite.model.source import Device
 
 if TYPE_CHECKING:
     from searchlite.ingest.report import IngestReport
@@ -36,7 +37,12 @@ def ingest(
         list[str] | None, typer.Option(metavar="GLOB", help="Take back an earlier --exclude.")
     ] = None,
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A model other than the default.")
+        str | None,
+        typer.Option(metavar="NAME", help="Use, or change to, this model: see `models`."),
+    ] = None,
+    device: Annotated[Device, typer.Option(help="Where photos are embedded.")] = "auto",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Embed on a Ray cluster, or `local`.")
     ] = None,
     precision: PrecisionOption = "int8",
     library: LibraryOption = None,
@@ -58,6 +64,8 @@ def ingest(
                 exclude=exclude or (),
                 unexclude=unexclude or (),
                 model=model,
+                device=device,
+                ray=ray,
             )
         except KeyboardInterrupt:
             note("", "Stopped. Finished work is kept: run the same command to go on.")
@@ -71,6 +79,11 @@ def _show(report: "IngestReport") -> None:
     note_problems(report.caption_problems)
     for folder in report.offline:
         note(f"{folder} is offline or empty. Photos indexed from it stay searchable.")
+    if waiting := report.awaiting_model:
+        note(
+            f"The change of model waits for {counted(len(waiting), 'file')}, such as {waiting[0]}.",
+            "Plug in their drive and ingest again, or prune their folder.",
+        )
     parts = [
         f"{report.added:,} added",
         report.updated and f"{report.updated:,} updated",

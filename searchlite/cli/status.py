@@ -43,6 +43,7 @@ def _show(summary: "Status") -> None:
     rows = [
         ("Library", summary.library),
         ("Model", summary.model),
+        ("Changing", summary.next_model and f"to {summary.next_model} (`ingest` goes on)"),
         ("Photos", f"{summary.photos:,} in {counted(summary.files, 'file')}"),
         ("Captions", summary.captions and f"{summary.captions:,}"),
         ("Heads", summary.heads and f"version {summary.heads}"),

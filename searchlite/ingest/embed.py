@@ -20,7 +20,7 @@ from searchlite.photos.sidecars import Takeout, read_takeout
 from searchlite.vectors import Floats
 
 if TYPE_CHECKING:
-    from searchlite.model.encoder import Encoder
+    from searchlite.model.encoder import PhotoEncoder
 
 # Copies of a photo that is embedded but not yet committed are recognised this far back.
 _RECENT = 2048
@@ -60,7 +60,7 @@ class Embedder:
     """Each outcome names its own file, so one failure cannot shift the others."""
 
     def __init__(
-        self, encoder: "Encoder", decoders: Decoders, is_known: Callable[[bytes], bool]
+        self, encoder: "PhotoEncoder", decoders: Decoders, is_known: Callable[[bytes], bool]
     ) -> None:
         self._encoder = encoder
         self._decoders = decoders

@@ -16,6 +16,7 @@ class IngestReport:
     embedded: int = 0  # went through the model; a moved or copied file does not
     videos: int = 0
     captions: int = 0  # new ones
+    awaiting_model: list[Path] = field(default_factory=list)  # unreadable, and holding up a change
     offline: list[Path] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)  # skipped in this run, and why
     caption_problems: list[str] = field(default_factory=list)  # rows left out, with their lines

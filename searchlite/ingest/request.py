@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from searchlite.model.source import Device
 from searchlite.paths import StrPath
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Where photos are embedded."""
+
+    device: Device = "auto"
+    ray: str | None = None
 
 
 @dataclass(frozen=True)
@@ -14,3 +23,4 @@ class Request:
     exclude: Sequence[str] = ()
     unexclude: Sequence[str] = ()
     model: StrPath | None = None
+    compute: Compute = Compute()

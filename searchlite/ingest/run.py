@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import partial
+from typing import get_args
 
 from sqlalchemy import Connection
 
@@ -10,12 +11,14 @@ from searchlite import paths
 from searchlite.captions.locate import Located, locate_captions
 from searchlite.errors import UsageError
 from searchlite.ingest import captioning
+from searchlite.ingest.changeover import choose_model, continue_change
 from searchlite.ingest.commit import commit_failures, commit_outcomes
 from searchlite.ingest.pipeline import process
 from searchlite.ingest.plan import Plan, Planner, resolve_root
 from searchlite.ingest.report import IngestReport
 from searchlite.ingest.request import Request
 from searchlite.ingest.succession import inherit
+from searchlite.model.source import Device
 from searchlite.progress import OnProgress
 from searchlite.resources import Resources
 from searchlite.store import files, settings
@@ -32,7 +35,14 @@ def ingest(resources: Resources, request: Request, progress: OnProgress) -> Inge
             raise UsageError("The library has no folders yet. Name one: searchlite ingest ./photos")
     chosen = known if everything else [resolve_root(folder, known) for folder in request.folders]
 
+    if request.compute.device not in get_args(Device):
+        raise UsageError(f"The device has to be one of {', '.join(get_args(Device))}.")
+    if request.compute.ray and request.compute.device in ("cuda", "mps"):
+        raise UsageError("Ray's workers embed on their CPUs. Leave out either --ray or --device.")
+
     with writer_lock(database, "ingest"):
+        if request.model:
+            choose_model(resources, request.model, progress)
         with database.writing() as connection:
             _remember(connection, request, chosen)
         with database.reading() as connection:
@@ -44,9 +54,10 @@ def ingest(resources: Resources, request: Request, progress: OnProgress) -> Inge
             plan = planner.finish()
         if plan.read or plan.gone:
             database.check()
-        if plan.read or request.model:
-            model = resources.model(progress, request.model)
-            process(resources, model, plan.read, partial(commit_outcomes, model, report), progress)
+        if plan.read:
+            model = resources.model(progress)
+            commit = partial(commit_outcomes, model, report)
+            process(resources, model, plan.read, commit, progress, request.compute)
         with database.writing() as connection:
             _conclude(connection, plan, report)
             report.captions += captioning.import_rows(connection, located)
@@ -54,6 +65,8 @@ def ingest(resources: Resources, request: Request, progress: OnProgress) -> Inge
         report.caption_problems = located.problems
         if request.captions and not located.rows:
             raise located.nothing_found()
+        if everything or request.folders:
+            continue_change(resources, request.compute, report, progress)
         resources.embed_captions(progress)
     return report
 

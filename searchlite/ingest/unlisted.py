@@ -8,6 +8,7 @@ from searchlite import paths
 from searchlite.ingest.commit import commit_contents
 from searchlite.ingest.embed import Outcome, Read
 from searchlite.ingest.pipeline import process
+from searchlite.ingest.request import Compute
 from searchlite.photos.scan import Found, Scanner
 from searchlite.progress import OnProgress
 from searchlite.resources import Resources
@@ -15,9 +16,13 @@ from searchlite.store.settings import StoredModel
 
 
 def embed_unlisted(
-    resources: Resources, model: StoredModel, wanted: Iterable[bytes], progress: OnProgress
+    resources: Resources,
+    model: StoredModel,
+    wanted: Iterable[bytes],
+    progress: OnProgress,
+    compute: Compute,
 ) -> dict[bytes, int]:
-    """Each readable file's photo. The vectors stay until a prune, so a second call is quick."""
+    """Each readable file's photo. The vectors are kept, so a second call is quick."""
     photo_ids = {}
 
     def commit(connection: Connection, outcomes: list[Outcome]) -> None:
@@ -27,5 +32,5 @@ def embed_unlisted(
 
     scanner = Scanner([], [], paths.real(resources.database.folder))
     found = [file for file in scanner.examine(wanted) if isinstance(file, Found)]
-    process(resources, model, found, commit, progress)
+    process(resources, model, found, commit, progress, compute)
     return photo_ids

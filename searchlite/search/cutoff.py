@@ -29,6 +29,8 @@ _FURTHER_MARGIN = (0, 0.025)
 _GAP = (0.035, 0.012)
 _FEW_PHOTOS, MANY_PHOTOS = 25, 250
 _FEW_ANSWERS, MANY_ANSWERS = 3, 43
+# For a taught text, the share of the best photo's margin that the others need.
+_TAUGHT_SHARE = 0.4
 
 
 class Cutoff:
@@ -45,8 +47,10 @@ class Cutoff:
         if not len(margins):
             return 0
         texts = [term.vector for term in self._wanted if term.text is not None]
-        # Training has already set what was taught well apart from the rest.
-        untaught = 1 - float(self._heads.familiarity(np.array(texts)).max()) if texts else 0
+        if not texts:
+            return 0
+        # Training has set what it taught well apart, and raised near misses a little with it.
+        untaught = 1 - float(self._heads.familiarity(np.array(texts)).max())
         strictness = (
             untaught
             * np.interp(np.log(eligible), np.log([_FEW_PHOTOS, MANY_PHOTOS]), (0, 1))
@@ -55,7 +59,8 @@ class Cutoff:
         further, gap = (np.interp(strictness, (0, 1), ends) for ends in (_FURTHER_MARGIN, _GAP))
         if margins[0] <= further:
             return np.inf
-        return max(0, float(margins[0] - gap)) * untaught
+        best = float(margins[0])
+        return float(np.interp(untaught, (0, 1), (_TAUGHT_SHARE * best, max(0, best - gap))))
 
     def margins(self, photos: Floats) -> Floats:
         """How far above the line each photo is, on average over the positive terms."""

@@ -11,6 +11,8 @@ from sqlalchemy import ColumnElement, Connection
 
 from searchlite.captions.words import is_form_of, stem_of, words_of
 from searchlite.errors import UsageError
+from searchlite.model.language import language_of
+from searchlite.progress import Progress
 from searchlite.resources import Resources
 from searchlite.search.cutoff import MANY_ANSWERS, MANY_PHOTOS, Cutoff
 from searchlite.search.filters import Filter
@@ -81,6 +83,11 @@ class Searcher:
     ) -> dict[str, Floats]:
         self.views.preload(model, heads)
         encoder = self._resources.encoder(model)
+        if "ko" not in encoder.references.languages and any(
+            language_of(t)[0] == "ko" for t in texts
+        ):
+            warning = f"{model.name} does not read Korean. `searchlite models` lists some that do."
+            self._resources.progress(Progress(warning))
         rows = encoder.embed_texts(texts, self._resources.progress)
         return dict(
             zip(texts, rows if plain else encoder.references.correct(texts, rows), strict=True)

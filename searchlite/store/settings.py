@@ -9,6 +9,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from searchlite.store import schema
 
+NEXT_MODEL = "next model"  # the one that the library is changing to
+
 
 @dataclass(frozen=True)
 class StoredModel:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from searchlite.store.clauses import among
+from searchlite.store.clauses import PRESENT, among
 from searchlite.store.files import eligible
-from searchlite.store.schema import photos, vectors
+from searchlite.store.schema import files, photos, vectors
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, Ids
 
@@ -40,6 +40,19 @@ def photo_with(connection: Connection, model_id: int, digest: bytes) -> int | No
     query = select(vectors.c.photo_id).join(photos).where(photos.c.digest == digest)
     photo_id: int | None = connection.scalar(query.where(vectors.c.model_id == model_id))
     return photo_id
+
+
+def digests(connection: Connection, model: StoredModel) -> list[bytes]:
+    query = select(photos.c.digest).join(vectors).where(vectors.c.model_id == model.id)
+    return list(connection.scalars(query))
+
+
+def files_without(connection: Connection, model: StoredModel) -> list[bytes]:
+    """The present files whose photos have no vector from `model`."""
+    embedded = exists().where(
+        vectors.c.photo_id == files.c.photo_id, vectors.c.model_id == model.id
+    )
+    return list(connection.scalars(select(files.c.path).where(PRESENT, ~embedded)))
 
 
 def sample(

@@ -18,6 +18,7 @@ function showControls() {
   if (typed() !== (route.get("q") ?? "")) $("q").value = route.get("q") ?? "";
   showFolders();
   for (const key of FILTERS) if (document.activeElement !== $(key)) $(key).value = route.get(key) ?? "";
+  $("sort").hidden = !["q", "like", "upload"].some((key) => route.has(key));
   $("duplicates").ariaPressed = route.has("view");
   $("chips").replaceChildren(...["upload", "like", "unlike"].flatMap((key) => route.getAll(key).map((id) => chip(key, id))));
 }

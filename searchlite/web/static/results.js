@@ -59,7 +59,7 @@ class Listing {
     for (const { kind, size, photos } of groups) {
       const block = section(word(kind), bytes(size));
       const names = photos.flatMap((photo) =>
-        kind === "near" ? `${photo.path} (${photo.width} × ${photo.height})` : [photo.path, ...photo.copies],
+        kind === "near" ? `${photo.path} (${photo.width}×${photo.height})` : [photo.path, ...photo.copies],
       );
       for (const photo of photos) this.add(photo, block);
       block.append(element("ul", { className: "files" }, ...names.map((name) => element("li", {}, name))));
