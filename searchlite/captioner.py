@@ -38,7 +38,11 @@ def add(database: Database, text: str, photos: Sequence[PhotoRef]) -> int:
 def listed(database: Database, photos: Sequence[PhotoRef]) -> list[Caption]:
     with database.reading() as connection:
         ids = _ids(connection, photos)
-        rows = captions.of_photos(connection, ids) if ids else captions.where(connection)
+        rows = (
+            captions.of_photos(connection, ids)
+            if ids
+            else captions.where(connection, captions.WORTH_LISTING)
+        )
         places = files.last_paths(connection, {row.photo_id for row in rows})
     return [Caption(row.photo_id, places.get(row.photo_id), row.text, row.origin) for row in rows]
 

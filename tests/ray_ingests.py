@@ -19,9 +19,8 @@ def watch(_):
 
 def kill_a_worker(event):
     if event.done >= 16 and not killed:
-        busy = [
-            p for p in psutil.process_iter(["cmdline"]) if "ray::_embed" in str(p.info["cmdline"])
-        ]
+        family = psutil.Process().children(recursive=True)
+        busy = [p for p in family if "ray::_embed" in str(p.as_dict(["cmdline"]))]
         killed.extend(busy[:1])
         for process in killed:
             process.kill()

@@ -196,3 +196,20 @@ def test_classify(everyday):
     each = {row.path.stem: row.label for row in everyday.classify(labels)}
     assert len(each) == 28
     assert (each["cat"], each["dog"], each["burger"]) == ("고양이", "강아지", "음식")
+
+
+def test_descriptions_wait_until_an_evaluated_photo_is_ingested(library, photos, tmp_path):
+    photo(photos / "a.jpg", exif=exif({0x010E: "a picnic"}))
+    (tmp_path / "test.csv").write_text("photos/a.jpg,anything")
+    library.evaluate(tmp_path / "test.csv")
+    assert captions(library) == set()
+    assert library.ingest().embedded == 0
+    assert captions(library) == {("a.jpg", "a picnic")}
+
+
+def test_an_edited_photo_lists_its_sidecar_once(library, photos):
+    (photos / "a.txt").write_text("a picnic")
+    for seed in (1, 2):
+        photo(photos / "a.jpg", seed)
+        library.ingest()
+    assert captions(library) == {("a.jpg", "a picnic")}

@@ -1,5 +1,6 @@
 """The command line: a thin layer over Library."""
 
+import gc
 import io
 import os
 import sys
@@ -66,6 +67,10 @@ def _overview(
 
 
 def main() -> None:
+    # Start-up is most of a query's time. These skip collecting garbage among the imports, and
+    # OpenVINO's converter, which only the conversion process needs.
+    gc.set_threshold(100_000)
+    sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would use a legacy code page for pipes.
@@ -74,6 +79,7 @@ def main() -> None:
         try:
             app(prog_name="searchlite", windows_expand_args=False)
         finally:
+            gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:  # as after `| head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -71,6 +71,8 @@ def _connected(address: str) -> Iterator[Any]:
         if ray.is_initialized():  # the caller's own session
             yield ray
             return
+        if local:  # in case Ray was imported, and read its variables, before they were set
+            ray._private.ray_constants.ENABLE_RAY_CLUSTER = False
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
         except (ConnectionError, ValueError) as error:

@@ -23,12 +23,11 @@ def commit_outcomes(
     model: StoredModel, report: IngestReport, connection: Connection, outcomes: Sequence[Outcome]
 ) -> None:
     reads = [outcome for outcome in outcomes if isinstance(outcome, Read)]
-    photos, embedded = commit_contents(connection, model, reads)
-    report.embedded += embedded
+    photos = commit_contents(connection, model, reads, report)
     before = files.by_path(connection, [read.file.path for read in reads])
     files.put(connection, [_file_row(read, photos[read.digest]) for read in reads])
 
-    beside, within, successions = [], [], []
+    beside, successions = [], []
     for read in reads:
         old, photo_id = before.get(read.file.path), photos[read.digest].id
         if old is None or old.state != "present":
@@ -41,25 +40,33 @@ def commit_outcomes(
             successions.append((old.photo_id, photo_id))
         if old or read.captions:
             beside.append((read.file.path, photo_id, read.captions))
-        if read.content:
-            within += [Pair(photo_id, text) for text in sorted(read.content.captions)]
     inherit(connection, successions)
-    report.captions += sync_sidecars(connection, beside) + captions.add(
-        connection, within, "embedded"
-    )
+    report.captions += sync_sidecars(connection, beside)
     commit_failures(connection, outcomes, report)
 
 
 def commit_contents(
-    connection: Connection, model: StoredModel, reads: Sequence[Read]
-) -> tuple[dict[bytes, Row[Any]], int]:
-    """The photos by digest, and how many vectors were new."""
+    connection: Connection, model: StoredModel, reads: Sequence[Read], report: IngestReport
+) -> dict[bytes, Row[Any]]:
+    """Stores what the files' bytes gave, and returns the photos by digest."""
     contents = {read.digest: read.content for read in reads if read.content}
+    met_before = files.photos_by_digest(connection, list(contents))
     files.add_photos(connection, [_photo_row(*item) for item in contents.items()])
     photos = files.photos_by_digest(connection, [read.digest for read in reads])
     new = [(photos[digest].id, content) for digest, content in contents.items()]
     files.add_sketches(connection, [{"photo_id": id, "pixels": c.sketch} for id, c in new])
-    return photos, vectors.add(connection, model.id, [(id, c.recipe, c.vector) for id, c in new])
+    report.embedded += vectors.add(
+        connection, model.id, [(id, c.recipe, c.vector) for id, c in new]
+    )
+    # Only the first time, so that one which the user removed stays away.
+    described = [
+        Pair(photos[digest].id, text)
+        for digest, content in contents.items()
+        if digest not in met_before
+        for text in sorted(content.captions)
+    ]
+    report.captions += captions.add(connection, described, "embedded")
+    return photos
 
 
 def commit_failures(

@@ -8,6 +8,7 @@ from searchlite import paths
 from searchlite.ingest.commit import commit_contents
 from searchlite.ingest.embed import Outcome, Read
 from searchlite.ingest.pipeline import process
+from searchlite.ingest.report import IngestReport
 from searchlite.ingest.request import Compute
 from searchlite.photos.scan import Found, Scanner
 from searchlite.progress import OnProgress
@@ -27,7 +28,7 @@ def embed_unlisted(
 
     def commit(connection: Connection, outcomes: list[Outcome]) -> None:
         reads = [outcome for outcome in outcomes if isinstance(outcome, Read)]
-        photos, _ = commit_contents(connection, model, reads)
+        photos = commit_contents(connection, model, reads, IngestReport())
         photo_ids.update({read.file.path: photos[read.digest].id for read in reads})
 
     scanner = Scanner([], [], paths.real(resources.database.folder))

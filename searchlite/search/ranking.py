@@ -38,10 +38,8 @@ class Ranker:
 
     def best(self, count: int, condition: ColumnElement[bool] | None) -> Ranked:
         """As many as `count`, unless fewer are eligible."""
-        if condition is not None:
-            few = files.eligible(self.connection, condition, _FEW + 1)
-            if len(few) <= _FEW:
-                return self.scored(few)[:count]
+        if condition is not None and files.count_eligible(self.connection, condition, _FEW) < _FEW:
+            return self.scored(files.eligible(self.connection, condition))[:count]
         depth = self.index.depth(count + len(self.left_out))
         # Most filters pass enough of the nearest photos, which saves listing all that they pass.
         asked = depth + 10 if condition is None else 3 * depth

@@ -113,7 +113,7 @@ class Searcher:
         k = _EVERYTHING if options.matches and options.sort == "date" else options.k or _EVERYTHING
         ranked = ranker.best(MANY_ANSWERS if options.matches else max(k, MANY_ANSWERS), condition)
         margins = cutoff.margins(ranked.vectors)
-        line = cutoff.line(margins, len(files.eligible(connection, condition, MANY_PHOTOS)))
+        line = cutoff.line(margins, files.count_eligible(connection, condition, MANY_PHOTOS))
         if options.matches:
             ranked = _all_matches(ranker, cutoff, line, condition)
         ranked = ranked[:k]

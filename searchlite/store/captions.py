@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, true
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite.captions.words import words_of
@@ -17,6 +17,8 @@ Origin = Literal["typed", "sidecar", "embedded", "folder"]
 
 TYPED = captions.c.origin == "typed"
 _VISIBLE = exists().where(files.c.photo_id == captions.c.photo_id, PRESENT)
+# What was found in or beside a file is of no interest once no file holds that photo.
+WORTH_LISTING = TYPED | exists().where(files.c.photo_id == captions.c.photo_id)
 
 
 class Pair(NamedTuple):
@@ -52,8 +54,8 @@ def remove(connection: Connection, pairs: Iterable[Pair]) -> int:
     return connection.execute(delete(captions).where(these), rows).rowcount if rows else 0
 
 
-def where(connection: Connection, condition: ColumnElement[bool] | None = None) -> Sequence[Any]:
-    query = select(captions).where(true() if condition is None else condition)
+def where(connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
+    query = select(captions).where(condition)
     return connection.execute(query.order_by(captions.c.id)).all()
 
 
@@ -75,7 +77,7 @@ def texts_with_photo(
 
 
 def count(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(captions)).scalar_one()
+    return connection.execute(select(func.count(captions.c.id)).where(WORTH_LISTING)).scalar_one()
 
 
 def photos_with_word(connection: Connection, stem: str, accept: Callable[[str], bool]) -> set[int]:

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, delete, func, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    bindparam,
+    delete,
+    func,
+    select,
+    true,
+    update,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite import paths
@@ -70,12 +81,20 @@ def with_sketches(connection: Connection, photo_ids: Iterable[int]) -> Sequence[
     return connection.execute(query).all()
 
 
-def eligible(
-    connection: Connection, condition: ColumnElement[bool] | None = None, limit: int | None = None
-) -> list[int]:
+def eligible(connection: Connection, condition: ColumnElement[bool] | None = None) -> list[int]:
     """The photo of each present file that meets `condition`, so a photo may come twice."""
-    query = select(files.c.photo_id).where(PRESENT, true() if condition is None else condition)
-    return list(connection.scalars(query.limit(limit)))
+    return list(connection.scalars(_eligible(condition)))
+
+
+def count_eligible(
+    connection: Connection, condition: ColumnElement[bool] | None, up_to: int
+) -> int:
+    first = _eligible(condition).limit(up_to).subquery()
+    return connection.execute(select(func.count()).select_from(first)).scalar_one()
+
+
+def _eligible(condition: ColumnElement[bool] | None) -> Select[int]:
+    return select(files.c.photo_id).where(PRESENT, true() if condition is None else condition)
 
 
 def eligible_among(
@@ -88,7 +107,7 @@ def eligible_among(
 
 
 def newest(connection: Connection, condition: ColumnElement[bool] | None, count: int) -> list[int]:
-    query = select(files.c.photo_id).where(PRESENT, true() if condition is None else condition)
+    query = _eligible(condition)
     distinct: dict[int, None] = {}
     with connection.scalars(query.order_by(files.c.taken.desc(), files.c.photo_id.desc())) as rows:
         while len(distinct) < count and (part := rows.fetchmany(count)):

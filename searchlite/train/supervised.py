@@ -43,12 +43,12 @@ def train(
                     'with: searchlite caption add "초코" dog1.jpg dog2.jpg dog3.jpg'
                 )
             ids, photos = vectors.of_photos(connection, model, {row.photo_id for row in rows})
-            texts, raw = captions.vectors_of(connection, model, {row.text for row in rows})
             others = vectors.sample(connection, model, _OTHERS, seed, without=ids)[1]
             current = heads.active(connection, model)
             taught = heads.lessons(connection, current.version)
         named = [(row.photo_id, row.text) for row in rows]
-        pairs = Pairs.of(ids, photos, texts, references.correct(texts, raw), named)
+        texts = sorted({row.text for row in rows})
+        pairs = Pairs.of(ids, photos, texts, resources.text_vectors(model, texts, progress), named)
         seen = np.isin(ids, list(taught.photo_ids))
         held_out = _held_out(pairs.links, seen, seed)
         bar = references.usual_scores(photos, "en") + np.float32(_MATCH_MARGIN)
