@@ -15,6 +15,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
+import searchlite  # noqa: F401  (before NumPy, as docs/python.md advises)
+
+# isort: split
 import numpy as np
 from measure import SEARCHLITE, measure
 from speed import stage
