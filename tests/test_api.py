@@ -1,15 +1,18 @@
 """The web API and its guards, on a real server."""
 
+import contextlib
 import http.client
 import io
 import os
 import socket
+import subprocess
+import sys
 
 import httpx
 import psutil
 import pytest
 from PIL import Image, ImageCms
-from support import exif, photo, picture, run
+from support import exif, photo, picture, posix_only, run
 
 from searchlite import pictures
 from searchlite.web.guard import MAX_UPLOAD_BYTES
@@ -140,3 +143,22 @@ def test_previews_and_a_contact_sheet(filled, tmp_path):
     with Image.open(tmp_path / "sheet.png") as sheet, Image.open(best.path) as first:
         assert sheet.getpixel((158, 158)) == pytest.approx(first.getpixel((48, 32)), abs=20)
     assert "exists" in run("query", "x", "--sheet", best.path, status=1).err
+
+
+@posix_only
+@pytest.mark.parametrize(("size", "expected"), [((40, 100), "▀"), ((0, 0), "--sheet")])
+def test_previews_on_a_plain_terminal(filled, size, expected):
+    import pty
+    import termios
+
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, size)
+    command, shown = [sys.executable, "-m", "searchlite", "query", "x", "--preview"], b""
+    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # how Linux ends a terminal's output
+            while part := os.read(ours, 65536):
+                shown += part
+    os.close(ours)
+    assert expected in shown.decode()
+    assert "Traceback" not in shown.decode()

@@ -1,6 +1,9 @@
 """Results as pictures: in the terminal, or on a contact sheet."""
 
 import io
+import logging
+import os
+import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -41,6 +44,10 @@ def _label(rank: int, hit: "Hit") -> str:
 
 
 def preview(library: "Library", hits: Sequence["Hit"]) -> None:
+    if sys.stdout.isatty() and not all(os.get_terminal_size()):
+        raise SearchliteError("This terminal reports no size to draw in. Use --sheet out.jpg.")
+    # It would log a traceback for each question that a plain terminal leaves unanswered.
+    logging.getLogger("textual_image").setLevel(logging.ERROR)
     from rich.console import Console
     from rich.table import Table
     from textual_image.renderable import Image as Drawn
