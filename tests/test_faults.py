@@ -101,9 +101,15 @@ def test_fifty_kills_lose_no_committed_work(photos, tiny, tmp_path):
 def test_ctrl_c_keeps_finished_work(library, photos):
     fill(photos, 1500)
     command = [sys.executable, "-m", "searchlite", "ingest"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as child:
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A shell's background jobs, which a test run may be, ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as child:
         child.stderr.read(1)  # the bar has appeared
-        time.sleep(0.8)
+        time.sleep(0.5)
         os.killpg(child.pid, signal.SIGINT)
         errors = child.stderr.read()
     assert child.returncode == 130

@@ -42,3 +42,10 @@ def test_the_examples_find_the_cat(example):
     output = subprocess.run([sys.executable, script], capture_output=True, check=True).stdout
     first_hit = next(line for line in output.splitlines() if b".png" in line or b".jpg" in line)
     assert b"chelsea.png" in first_hit
+
+
+def test_the_walk_through_teaches_the_cats_name_and_undoes_it():
+    output = subprocess.check_output([sys.executable, TESTS.parent / "examples" / "teach.py"])
+    before, _, after, undone = (line.split()[1:] for line in output.splitlines())
+    assert after[0] == b"chelsea.png"
+    assert before == undone != after
