@@ -145,11 +145,10 @@ class Library:
         """An upright sRGB JPEG of a photo's id or a file's content; with no `side`, a thumbnail."""
         return self._pictures.of(photo, side)
 
-    def duplicates(self) -> list["Duplicates"]:
+    def duplicates(self, *, progress: OnProgress | None = None) -> list["Duplicates"]:
         from searchlite.search.duplicates import find_duplicates
 
-        with self._resources.database.reading() as connection:
-            return find_duplicates(connection)
+        return find_duplicates(self._resources, progress or self._resources.progress)
 
     def copy(self, photos: Sequence["Photo"], folder: StrPath) -> list[Path]:
         """Copies search results into `folder`, overwriting nothing."""

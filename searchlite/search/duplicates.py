@@ -11,6 +11,8 @@ import numpy as np
 from sqlalchemy import Connection
 
 from searchlite.photos.sketch import SIDE
+from searchlite.progress import OnProgress
+from searchlite.resources import Resources
 from searchlite.search.hits import Photo, describe
 from searchlite.store import files
 from searchlite.vectors import Floats, Ids, unit
@@ -36,7 +38,12 @@ class Duplicates:
     photos: list[Photo]
 
 
-def find_duplicates(connection: Connection) -> list[Duplicates]:
+def find_duplicates(resources: Resources, progress: OnProgress) -> list[Duplicates]:
+    with resources.database.reading() as connection:
+        return _groups(connection)
+
+
+def _groups(connection: Connection) -> list[Duplicates]:
     near = _clusters(_near_pairs(connection))
     repeated = files.repeated_photos(connection)
     photos = describe(connection, [*repeated, *(id for cluster in near for id in cluster)])
