@@ -16,10 +16,14 @@ _BOILERPLATE = re.compile(
     | (created|processed|edited)\ (with|by)\ .* | exif_jpeg\w* | my\ beautiful\ picture
     | default | null | untitled | screenshot | picture | image | camera | smart(capture)?
     | dav | hdr | sdr | cof | mde | rpt | ptr | bty | nor | rbt | rbsh | btr | fbt  # phones' modes
-    | [a-z_]{0,8}[\d_-]{4,} | .*\.(jpe?g|png|tiff?) | [\W\d_]*
+    | [a-z_]{0,8}[\d_-]{4,} | .*\.(jpe?g|png|tiff?)
+    | ((?![\u2600-\u27bf\u2b50\U0001f000-\U0001ffff])[\W\d_])*  # neither a letter nor an emoji
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# What binary data decodes to: controls, noncharacters, and private use short of Apple's logo.
+# str.isprintable would also refuse joiners, and whatever is newer than Python's Unicode tables.
+_RUBBISH = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8fe\ufdd0-\ufdef\ufffe\uffff]")
 
 
 def descriptions(metadata: Metadata) -> set[str]:
@@ -28,7 +32,7 @@ def descriptions(metadata: Metadata) -> set[str]:
     return {
         text
         for text in (tidy(text)[:MAX_CAPTION] for text in (*texts, *xmp_descriptions(metadata.xmp)))
-        if text.isprintable()
+        if not _RUBBISH.search(text)
         and not (len(text) < 100 and _BOILERPLATE.fullmatch(text))
         and not (camera and text.casefold() in (camera, camera.partition(" ")[2]))
     }
