@@ -8,6 +8,7 @@ from pathlib import Path
 
 import charset_normalizer
 
+from searchlite.atomic import new_file
 from searchlite.captions.objects import read_objects
 from searchlite.captions.rows import BadCaptions, Row, tidy
 from searchlite.captions.tables import read_table, write_table
@@ -66,7 +67,7 @@ def write_captions(file: Path, captions: Iterable[tuple[Path, str]]) -> None:
     else:
         raise UsageError(f"Cannot export to {file}. End its name in .csv, .tsv or .jsonl.")
     try:
-        with file.open("xb") as output:
+        with new_file(file) as output:
             output.write(data)
-    except FileExistsError:
-        raise SearchliteError(f"{file} exists already. Choose another name.") from None
+    except FileExistsError as error:
+        raise SearchliteError(error) from None

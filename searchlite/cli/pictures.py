@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from PIL import Image, ImageDraw, ImageOps
 
+from searchlite.atomic import new_file
 from searchlite.errors import SearchliteError, UnreadablePhoto, UsageError
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def write_sheet(library: "Library", hits: Sequence["Hit"], file: Path) -> None:
             (x, y + _CELL + 4), _label(place + 1, hit), "white", font_size=16
         )
     try:
-        with file.open("xb") as output:  # the name may be that of a photo
+        with new_file(file) as output:  # the name may be that of a photo
             sheet.save(output, kind, quality=88)
-    except FileExistsError:
-        raise SearchliteError(f"{file} exists already. Choose another name.") from None
+    except FileExistsError as error:
+        raise SearchliteError(error) from None
