@@ -1,8 +1,6 @@
 """The command line: a thin layer over Library."""
 
 import gc
-import io
-import os
 import sys
 from typing import Annotated
 
@@ -21,7 +19,7 @@ from searchlite.cli import (
     status,
     train,
 )
-from searchlite.cli.output import note
+from searchlite.cli.output import note, prepared
 from searchlite.errors import SearchliteError, UsageError
 
 app = typer.Typer(
@@ -71,18 +69,13 @@ def main() -> None:
     # OpenVINO's converter, which only the conversion process needs.
     gc.set_threshold(100_000)
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            # Windows would use a legacy code page for pipes.
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    sys.stdout, sys.stderr = prepared(sys.stdout), prepared(sys.stderr)
     try:
         try:
             app(prog_name="searchlite", windows_expand_args=False)
         finally:
             gc.freeze()
             sys.stdout.flush()
-    except BrokenPipeError:  # as after `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except SearchliteError as error:
         note(*str(error).split("\n"))
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,5 +1,7 @@
 """Prints users' text so that it stays text."""
 
+import errno
+import io
 import json
 import os
 import re
@@ -8,12 +10,42 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from pathlib import Path
+from typing import Any, TextIO
 
 # Control codes, line breaks, and the marks that reorder text.
 _ACTIVE = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _CONTROLS = re.compile(f"[{_ACTIVE}]")
 # Python stands a surrogate in for each byte of a name that is not UTF-8.
 _UNPRINTABLE = re.compile(f"[{_ACTIVE}\ud800-\udfff]")
+
+
+class _Pipe(io.FileIO):
+    """Drops what is written after the reader has left, as `head` does.
+
+    Typer and Rich would each turn the error into status 1, and cut the work short.
+    """
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except OSError as error:
+            if error.errno != errno.EPIPE and (os.name, error.errno) != ("nt", errno.EINVAL):
+                raise
+            return len(data)
+
+
+def prepared(stream: TextIO) -> TextIO:
+    """A standard stream that writes UTF-8 and outlives its reader."""
+    if isinstance(stream, io.TextIOWrapper):
+        if stream in (sys.__stdout__, sys.__stderr__) and not stream.isatty():
+            stream = io.TextIOWrapper(
+                io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False)),
+                stream.encoding,
+                line_buffering=stream.line_buffering or stream.write_through,
+            )
+        # Windows would use a legacy code page for pipes.
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    return stream
 
 
 def printable(text: object) -> str:
