@@ -56,7 +56,7 @@ def remove(database: Database, photos: Sequence[PhotoRef], text: str | None) -> 
 
 
 def export(database: Database, file: StrPath) -> int:
-    rows = [(caption.path, caption.text) for caption in listed(database, ()) if caption.path]
+    rows = [(c.path, c.text, b"") for c in listed(database, ()) if c.path]
     write_captions(Path(file).expanduser(), rows)
     return len(rows)
 

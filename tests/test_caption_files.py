@@ -1,16 +1,21 @@
 """Files as people save them read alike, or are refused with the cause."""
 
+import csv
 import json
+import tracemalloc
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from searchlite import SearchliteError
-from searchlite.captions.files import as_text, read_captions, write_captions
+from searchlite import SearchliteError, UsageError
+from searchlite.captions.encodings import as_text
+from searchlite.captions.files import read_captions, write_captions
+from searchlite.captions.locate import locate_captions
 from searchlite.captions.rows import tidy
 
+DIGEST = bytes(range(32))
 PAIRS = [("a.jpg", "초코"), ("여행/b.JPG", "바다, 그리고 노을")]
 CSV = 'file_name,text\na.jpg,초코\n여행/b.JPG,"바다, 그리고 노을"\n'
 TSV = "filepath\ttitle\na.jpg\t초코\n여행/b.JPG\t바다, 그리고 노을\n"
@@ -21,9 +26,9 @@ COCO = {
 }
 
 
-def read(folder, content, name="captions.csv"):
+def read(folder, content, name="captions.csv", **options):
     (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return [(tidy(row.name), row.text) for row in read_captions(folder / name)]
+    return [(tidy(row.name), row.text) for row in read_captions(folder / name, **options)]
 
 
 @pytest.mark.parametrize(
@@ -106,13 +111,119 @@ def test_even_a_short_korean_text_decodes(words, start, encoding):
 )
 def test_what_is_exported_reads_back(tmp_path_factory, texts, kind):
     file = tmp_path_factory.mktemp("export") / f"out.{kind}"
-    write_captions(file, [(file.parent / "a.jpg", text) for text in texts])
-    assert [row.text for row in read_captions(file)] == texts
+    write_captions(file, [(file.parent / "a.jpg", text, DIGEST) for text in texts])
+    assert [(row.text, row.digest) for row in read_captions(file)] == [(t, DIGEST) for t in texts]
 
 
 def test_an_export_holds_no_formula_and_overwrites_nothing(tmp_path):
-    pairs = [(tmp_path / "=a.jpg", "=1+1")]
+    pairs = [(tmp_path / "=a.jpg", "=1+1", b"")]
     write_captions(tmp_path / "out.csv", pairs)
-    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "'=a.jpg,'=1+1"
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "'=a.jpg,'=1+1,"
     with pytest.raises(SearchliteError, match="exists"):
         write_captions(tmp_path / "out.csv", pairs)
+
+
+def among_english(caption, at, count):
+    texts = [f"A dog runs over the grass toward gate {number}" for number in range(count)]
+    texts.insert(at % (count + 1), caption)
+    pairs = [(f"{number}.jpg", text) for number, text in enumerate(texts)]
+    return pairs, "file_name,text\r\n" + "".join(f"{name},{text}\r\n" for name, text in pairs)
+
+
+@given(
+    st.sampled_from(
+        [
+            *((t, "cp1252") for t in ("A woman’s hat", "It’s", "“Hi”", "café", "a–z", "Größe €5")),
+            *((t, "cp949") for t in ("초코", "개", "똠방각하", "나비 2024")),
+            *((t, e) for t in ("’s", "é", "개", "🐶") for e in ("utf-8", "utf-8-sig", "utf-16")),
+        ]
+    ),
+    st.integers(0, 1000),
+    st.integers(0, 1000),
+)
+def test_one_caption_beyond_ascii_settles_the_encoding(tmp_path_factory, saved, at, count):
+    pairs, content = among_english(saved[0], at, count)
+    assert read(tmp_path_factory.mktemp("saved"), content.encode(saved[1])) == pairs
+
+
+@pytest.mark.parametrize(
+    ("saved", "named"),
+    [("shift_jis", "Shift-JIS"), ("utf-8-sig", "utf8"), ("utf-16-be", "UTF-16BE")],
+)
+def test_a_named_encoding_is_used(tmp_path, saved, named):
+    content = "file_name,text\na.jpg,海の犬\n".encode(saved)
+    assert read(tmp_path, content, encoding=named) == [("a.jpg", "海の犬")]
+    assert locate_captions(tmp_path / "captions.csv", named).rows[0][0].text == "海の犬"
+
+
+@pytest.mark.parametrize("name", ["korean9", "base64", "", "a\0", "\udcff"])
+def test_an_unknown_encoding_is_a_usage_error(tmp_path, name):
+    with pytest.raises(UsageError, match="no encoding"):
+        read(tmp_path, CSV, encoding=name)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("named", ["utf-8", "utf-8-sig", "cp949"])
+def test_bytes_that_do_not_fit_are_refused_with_their_line(tmp_path, ending, named):
+    content = among_english("the dogs’ bowls", 700, 900)[1].replace("\r\n", ending)
+    with pytest.raises(SearchliteError, match=f"line 702 is not {named} text.*--encoding"):
+        read(tmp_path, "".encode(named) + content.encode("cp1252"), encoding=named)
+
+
+@given(
+    st.lists(
+        st.binary(max_size=9)
+        | st.sampled_from([b"\xff\xfe", b"\xef\xbb\xbf", CSV.encode(), b"\n{", b'"', b"plain" * 9])
+    ).map(b"".join),
+    st.sampled_from([None, "utf-8", "utf-16", "cp949"]),
+)
+def test_any_bytes_are_read_or_refused(tmp_path_factory, content, encoding):
+    as_text(content)
+    try:
+        assert read(tmp_path_factory.mktemp("bytes"), content, encoding=encoding)
+    except SearchliteError as error:
+        assert str(error).startswith("Cannot read")
+
+
+@pytest.mark.parametrize("row", ["b.jpg,{}", 'b.jpg,"{}"', "b.jpg\t{}"])
+def test_a_huge_cell_costs_only_its_row(tmp_path, row):
+    limit, delimiter = csv.field_size_limit(), row[5]
+    lines = ["file,text", "a.jpg,one", row.format("x" * 140_000), "c.jpg,two"]
+    (tmp_path / "c.csv").write_text("\n".join(lines).replace(",", delimiter))
+    located = locate_captions(tmp_path / "c.csv")
+    assert [row.text for row, _ in located.rows] == ["one", "two"]
+    assert located.problems == ["line 3: b.jpg: caption longer than 10,000 characters"]
+    assert csv.field_size_limit() == limit
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl"])
+def test_reading_takes_little_more_memory_than_the_rows(tmp_path, kind):
+    file = tmp_path / f"c.{kind}"
+    rows = [(f"{n}.jpg", "a dog runs on the beach " * 8 + "🐶" * (n == 9)) for n in range(10_000)]
+    shape = {"csv": "{},{}", "tsv": "{}\t{}", "jsonl": '{{"file": "{}", "text": "{}"}}'}[kind]
+    file.write_text("\n".join(shape.format(*row) for row in rows), "utf-8")
+    tracemalloc.start()
+    try:
+        found = read_captions(file)
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert len(found) == len(rows)
+    assert peak < 1.5 * kept
+
+
+@pytest.mark.parametrize(
+    ("cell", "digest"),
+    [(DIGEST.hex(), DIGEST), (DIGEST.hex().upper(), DIGEST), ("", None), ("1.2E+63", None)]
+    + [(wrong, None) for wrong in (DIGEST.hex()[2:], DIGEST.hex() + "00", "g" * 64)],
+)
+def test_a_digest_is_read_only_where_it_is_one(tmp_path, cell, digest):
+    image = {"id": 1, "file_name": "a.jpg", "sha256": cell}
+    for content in (
+        f"file_name,text,sha256\na.jpg,dog,{cell}",
+        f"SHA-256;무엇;어느것\n{cell};dog;a.jpg",
+        json.dumps(image | {"text": "dog"}),
+        json.dumps({"images": [image], "annotations": [{"image_id": 1, "caption": "dog"}]}),
+    ):
+        (tmp_path / "c.txt").write_text(content, "utf-8")
+        assert [row[1:] for row in read_captions(tmp_path / "c.txt")] == [("a.jpg", "dog", digest)]

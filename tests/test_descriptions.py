@@ -1,9 +1,11 @@
 """Text found in a photo or beside it is kept as it was written."""
 
+import os
 import random
 
 import pytest
 
+from searchlite.captions.beside import sidecar_captions
 from searchlite.captions.embedded import descriptions
 from searchlite.photos.metadata import Metadata
 
@@ -39,3 +41,16 @@ def test_binary_rubbish_is_dropped():
     as_explorer_tags = [blob.decode("utf-16-le", "ignore").encode() for blob in blobs]
     for raw in (b"\x01\x02abc", b"ASCII\0\0\0abc", b"--- 12 ---", *blobs, *as_explorer_tags):
         assert not embedded(raw)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("It’s a dog", "I’m home", "A woman’s hat", "Grüße")),
+        *((text, "cp949") for text in ("개", "초코", "똠방각하")),
+    ],
+)
+def test_short_texts_in_windows_code_pages_are_read_right(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    assert sidecar_captions([os.fsencode(tmp_path / "a.txt")]) == {text}
+    assert embedded(text.encode(encoding)) == {text}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from searchlite.captions.embedded import xmp_descriptions
-from searchlite.captions.files import as_text
+from searchlite.captions.encodings import as_text
 from searchlite.captions.rows import MAX_CAPTION, tidy
 from searchlite.photos.sidecars import contents
 

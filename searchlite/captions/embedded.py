@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from xml.etree import ElementTree
 
-from searchlite.captions.files import as_text
+from searchlite.captions.encodings import as_text
 from searchlite.captions.rows import MAX_CAPTION, tidy
 from searchlite.photos.metadata import Metadata
 

@@ -1,73 +1,121 @@
 """Reads and writes caption files."""
 
+import codecs
+import io
 import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-
-import charset_normalizer
+from typing import TextIO
 
 from searchlite.atomic import new_file
+from searchlite.captions.encodings import encoding_of
 from searchlite.captions.objects import read_objects
-from searchlite.captions.rows import BadCaptions, Row, tidy
+from searchlite.captions.rows import FIELDS, MAX_CAPTION, BadCaptions, Row, tidy
 from searchlite.captions.tables import read_table, write_table
 from searchlite.errors import SearchliteError, UsageError
 
 MAX_BYTES = 500_000_000
-_ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
+_NOT_TEXT = "not a text file. Save it as CSV in UTF-8, or give its --encoding."
 
 
-def as_text(data: bytes) -> str | None:
-    readings = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=10)
-    # They come likeliest first, but bytes are hardly ever valid UTF-8 by chance.
-    best = min(readings, key=lambda one: "utf_8" not in one.could_be_from_charset, default=None)
-    return None if best is None else str(best)
-
-
-def read_captions(file: Path) -> list[Row]:
+def read_captions(file: Path, encoding: str | None = None) -> list[Row]:
+    if encoding is not None:
+        _check_name(encoding)
     try:
         if not file.is_file():
             raise BadCaptions("there is no such file. Check the path.")
         if file.stat().st_size > MAX_BYTES:
             raise BadCaptions(f"larger than the limit of {MAX_BYTES // 10**6} MB. Split it.")
-        text = as_text(file.read_bytes())
-        if text is None or "\0" in text:
-            raise BadCaptions("not a text file. Save it as CSV in UTF-8.")
-        is_json = text.lstrip().startswith("{") or file.suffix.lower() in (".json", ".jsonl")
-        rows = read_objects(text) if is_json else read_table(text)
+        if not (encoding := encoding or encoding_of(file.read_bytes())):
+            raise BadCaptions(_NOT_TEXT)
+        is_json = _survey(file, encoding) == "{" or file.suffix.lower() in (".json", ".jsonl")
+        read = read_objects if is_json else read_table
+        rows = list(map(_tidied, read(partial(_open, file, encoding))))
         if not any(row.name and row.text for row in rows):
             raise BadCaptions("no captions in it. Each row needs a file_name and a text.")
     except BadCaptions as error:
         raise BadCaptions(f"Cannot read {file}: {error}") from None
-    return [row._replace(text=tidy(row.text)) for row in rows]
+    return rows
 
 
-def write_captions(file: Path, captions: Iterable[tuple[Path, str]]) -> None:
-    folder = os.path.realpath(file.parent)
+def write_captions(file: Path, captions: Iterable[tuple[Path, str, bytes]]) -> None:
+    """Each caption is a photo's path, a text, and the photo's SHA-256."""
+    folder, kind = os.path.realpath(file.parent), file.suffix.lower()
+    if kind not in (".csv", ".tsv", ".jsonl"):
+        raise UsageError(f"Cannot export to {file}. End its name in .csv, .tsv or .jsonl.")
 
     def name(photo: Path) -> str:
         with suppress(ValueError):  # on another Windows drive
             photo = Path(os.path.relpath(photo, folder))
         return photo.as_posix()
 
-    pairs, kind = [(name(photo), text) for photo, text in captions], file.suffix.lower()
-    if kind == ".jsonl":
-        rows = ({"file_name": photo, "text": text} for photo, text in pairs)
-        lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-        data = lines.encode(errors="backslashreplace")
-    elif kind in (".csv", ".tsv"):
-        try:
-            # Without the byte-order mark, Excel garbles Hangul.
-            data = write_table(pairs, "," if kind == ".csv" else "\t").encode("utf-8-sig")
-        except UnicodeEncodeError:
-            raise SearchliteError(
-                "A photo's name is not Unicode. Export to a .jsonl file."
-            ) from None
-    else:
-        raise UsageError(f"Cannot export to {file}. End its name in .csv, .tsv or .jsonl.")
+    rows = ((name(photo), text, digest.hex()) for photo, text, digest in captions)
     try:
         with new_file(file) as output:
-            output.write(data)
+            if kind == ".jsonl":
+                for row in rows:
+                    line = json.dumps(dict(zip(FIELDS, row, strict=True)), ensure_ascii=False)
+                    output.write(line.encode(errors="backslashreplace") + b"\n")
+            else:
+                # Without the byte-order mark, Excel garbles Hangul.
+                text = codecs.getwriter("utf-8-sig")(output)
+                write_table(text, rows, "," if kind == ".csv" else "\t")
+    except UnicodeEncodeError:
+        raise SearchliteError("A photo's name is not Unicode. Export to a .jsonl file.") from None
     except FileExistsError as error:
         raise SearchliteError(error) from None
+
+
+def _check_name(encoding: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), codecs.lookup(encoding).name)  # refuses base64 and its like
+    except (LookupError, ValueError):
+        raise UsageError(
+            f"There is no encoding {encoding!r}. Name one such as utf-8, cp949 or cp1252."
+        ) from None
+
+
+def _open(file: Path, encoding: str) -> TextIO:
+    text = file.open(encoding=encoding)
+    try:
+        if text.read(1) != "\ufeff":
+            text.seek(0)
+    except BaseException:
+        text.close()
+        raise
+    return text
+
+
+def _survey(file: Path, encoding: str) -> str:
+    """Checks that the whole file is text, and gives its first character that is not a space."""
+    first = ""
+    try:
+        with _open(file, encoding) as text:
+            while part := text.read(2**20):
+                if "\0" in part:
+                    raise BadCaptions(_NOT_TEXT)
+                first = first or part.lstrip()[:1]
+    except UnicodeError:
+        raise BadCaptions(
+            f"line {_misfit_line(file.read_bytes(), encoding)} is not {encoding} text. "
+            "Give another --encoding, such as utf-8, cp949 or cp1252."
+        ) from None
+    return first
+
+
+def _misfit_line(data: bytes, encoding: str) -> int:
+    with suppress(UnicodeError):  # a fault that has no place, as a missing byte-order mark
+        try:
+            data.decode(encoding)
+        except UnicodeDecodeError as error:
+            before = error.object[: error.start].decode(encoding)
+            return before.count("\n") + before.count("\r") - before.count("\r\n") + 1
+    return 1
+
+
+def _tidied(row: Row) -> Row:
+    # Splitting megabytes into words would take gigabytes, for a row that is left out anyway.
+    return row if len(row.text) > 100 * MAX_CAPTION else row._replace(text=tidy(row.text))

@@ -29,9 +29,9 @@ class Located:
         )
 
 
-def locate_captions(file: StrPath) -> Located:
+def locate_captions(file: StrPath, encoding: str | None = None) -> Located:
     source = Path(file).expanduser()
-    located, rows = Located(), read_captions(source)
+    located, rows = Located(), read_captions(source, encoding)
     found = locate({row.name for row in rows}, paths.real(source.parent))
     for row in rows:
         if not row.name or not row.text:

@@ -1,14 +1,30 @@
 """CSV and TSV, as spreadsheets and people save them."""
 
 import csv
-import io
+import importlib.util
 import re
 from collections import Counter
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import dropwhile, islice
+from types import ModuleType
+from typing import TYPE_CHECKING
 
-from searchlite.captions.rows import BadCaptions, Row, is_name_field, is_text_field
+from searchlite.captions.rows import (
+    FIELDS,
+    BadCaptions,
+    Opener,
+    Row,
+    as_digest,
+    is_digest_field,
+    is_name_field,
+    is_text_field,
+)
 from searchlite.photos.kinds import PHOTO_SUFFIXES, suffix
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsWrite
 
 Record = tuple[int, list[str]]  # the line on which it starts, and its cells
 
@@ -17,17 +33,23 @@ _SAMPLE_LINES = 200
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 
-def read_table(text: str) -> list[Row]:
-    delimiter = _delimiter(text)
-    records = _records(text, delimiter)
-    header_at, name_column = _header(records)
-    header = records[header_at][1] if header_at is not None else []
-    body = [r for r in records[0 if header_at is None else header_at + 1 :] if r[1] != header]
-    if not header:  # whatever comes before the first photo is a title
-        body = body[next(i for i, (_, c) in enumerate(body) if _names_photo(c, name_column)) :]
-    columns = _text_columns(header, body, name_column)
-    rows = []
-    for line, cells in body:
+def read_table(opened: Opener) -> Iterator[Row]:
+    delimiter = _delimiter(opened)
+    # Programs write TSV with its quotes as they are.
+    quotes = delimiter != "\t" or _quotes_pair_up(opened, delimiter)
+    sample = [cells for _, cells in islice(_records(opened, delimiter, quotes), _SAMPLE_LINES)]
+    header_at, name_column = _header(sample)
+    header = sample[header_at] if header_at is not None else []
+
+    def body() -> Iterator[Record]:
+        records = _records(opened, delimiter, quotes)
+        if header_at is None:  # whatever comes before the first photo is a title
+            return dropwhile(lambda record: not _names_photo(record[1], name_column), records)
+        return (record for record in islice(records, header_at, None) if record[1] != header)
+
+    digest_columns = [i for i, cell in enumerate(header) if is_digest_field(cell)]
+    columns = _text_columns(header, body(), {name_column, *digest_columns})
+    for line, cells in body():
         if header and len(cells) > len(header):
             raise BadCaptions(
                 f"line {line} has {len(cells)} cells and the header {len(header)}. "
@@ -35,25 +57,27 @@ def read_table(text: str) -> list[Row]:
             )
         texts = [_unguarded(cells[c]) for c in columns if c < len(cells) and cells[c]]
         name = _unguarded(cells[name_column]) if name_column < len(cells) else ""
-        rows += [Row(f"line {line}", name, text) for text in texts or [""]]
-    return rows
+        digest = next((as_digest(cells[c]) for c in digest_columns if c < len(cells)), None)
+        for text in texts or [""]:
+            yield Row(f"line {line}", name, text, digest)
 
 
-def write_table(pairs: Iterable[tuple[str, str]], delimiter: str) -> str:
-    output = io.StringIO()
+def write_table(
+    output: "SupportsWrite[str]", rows: Iterable[Iterable[str]], delimiter: str
+) -> None:
     writer = csv.writer(output, delimiter=delimiter)
-    writer.writerow(["file_name", "text"])
-    writer.writerows(["'" + c if _FORMULA.match(c) else c for c in pair] for pair in pairs)
-    return output.getvalue()
+    writer.writerow(FIELDS)
+    writer.writerows(["'" + c if _FORMULA.match(c) else c for c in row] for row in rows)
 
 
 def _unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _delimiter(text: str) -> str:
+def _delimiter(opened: Opener) -> str:
     """The one that parts the most photo names from something else."""
-    sample = list(islice(filter(str.strip, io.StringIO(text, newline=None)), _SAMPLE_LINES))
+    with opened() as lines:
+        sample = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
 
     def evidence(delimiter: str) -> tuple[bool, int]:
         table = [[cell.strip(' "\n') for cell in line.split(delimiter)] for line in sample]
@@ -63,33 +87,47 @@ def _delimiter(text: str) -> str:
     return max("\t,;|", key=evidence)
 
 
-def _records(text: str, delimiter: str, quotes: bool = True) -> list[Record]:
-    reader = csv.reader(
-        io.StringIO(text, newline=None),
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    records, line = [], 1
-    try:
-        for raw in reader:
-            cells = [cell.strip() for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                records.append((line, cells))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        if delimiter == "\t" and quotes:  # programs write TSV with its quotes as they are
-            return _records(text, delimiter, quotes=False)
-        raise BadCaptions(f"line {line}: {error}. Check the quotes from there on.") from None
-    return records
+@cache
+def _unlimited_csv() -> ModuleType:
+    """Our own instance of csv's parser: the shared one's limit on cells is the whole process's."""
+    spec = importlib.util.find_spec("_csv")
+    assert spec and spec.loader
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(2**31 - 1)
+    return parser
 
 
-def _header(records: list[Record]) -> tuple[int | None, int]:
+def _records(opened: Opener, delimiter: str, quotes: bool) -> Iterator[Record]:
+    parser, line = _unlimited_csv(), 1
+    with opened() as lines:
+        reader = parser.reader(
+            lines,
+            delimiter=delimiter,
+            quoting=csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            for raw in reader:
+                cells = [cell.strip() for cell in raw]
+                while cells and not cells[-1]:
+                    cells.pop()
+                if cells:
+                    yield line, cells
+                line = reader.line_num + 1
+        except parser.Error as error:
+            raise BadCaptions(f"line {line}: {error}. Check the quotes from there on.") from None
+
+
+def _quotes_pair_up(opened: Opener, delimiter: str) -> bool:
+    with suppress(BadCaptions):
+        return all(_records(opened, delimiter, quotes=True))
+    return False
+
+
+def _header(sample: list[list[str]]) -> tuple[int | None, int]:
     """Which record is the header, if any, and which column names the photos."""
-    sample = [cells for _, cells in records[:_SAMPLE_LINES]]
     votes = Counter(i for cells in sample for i, cell in enumerate(cells) if _is_photo(cell))
     for at, cells in enumerate(sample):
         if _is_header(cells):
@@ -102,10 +140,10 @@ def _header(records: list[Record]) -> tuple[int | None, int]:
     return (first - 1 if first and len(sample[first - 1]) >= len(sample[first]) else None), column
 
 
-def _text_columns(header: list[str], body: list[Record], name_column: int) -> list[int]:
+def _text_columns(header: list[str], body: Iterable[Record], taken: set[int]) -> list[int]:
     if known := [i for i, cell in enumerate(header) if is_text_field(cell)]:
         return known
-    others = {i for _, cells in body for i, cell in enumerate(cells) if cell} - {name_column}
+    others = {i for _, cells in body for i, cell in enumerate(cells) if cell} - taken
     if len(others) == 1:
         return list(others)
     problem = "several columns could hold the captions" if others else "no column of captions"
