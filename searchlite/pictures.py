@@ -4,6 +4,7 @@ import hashlib
 import os
 import tempfile
 import threading
+import zlib
 from contextlib import suppress
 from pathlib import Path
 
@@ -40,7 +41,10 @@ class Pictures:
         if side is None:
             with suppress(OSError):
                 os.utime(cached)
-                return cached.read_bytes()
+                kept = cached.read_bytes()
+                # Half a JPEG may still decode, so only a checksum tells.
+                if kept[:-4] and kept[-4:] == _checksum(kept[:-4]):
+                    return kept[:-4]
         for row in rows:
             with (
                 suppress(OSError),
@@ -51,22 +55,22 @@ class Pictures:
                 if hashlib.sha256(data).digest() == row.digest:
                     jpeg = self._resources.decoders.for_display(data, side or THUMBNAIL_SIDE)
                     if side is None:
-                        self._keep(cached, jpeg)
+                        self._keep(cached, jpeg + _checksum(jpeg))
                     return jpeg
         raise UnreadablePhoto(
             f"{paths.as_path(rows[0].path)} is offline or has changed. Plug it in, or ingest again."
         )
 
-    def _keep(self, target: Path, jpeg: bytes) -> None:
+    def _keep(self, target: Path, data: bytes) -> None:
         with suppress(OSError), self._writing:
             self._folder.parent.mkdir(0o700, exist_ok=True)
             self._folder.mkdir(0o700, exist_ok=True)
-            if self._room < len(jpeg):
+            if self._room < len(data):
                 self._make_room()
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as draft:
-                draft.write(jpeg)
+                draft.write(data)
             os.replace(draft.name, target)
-            self._room -= len(jpeg)
+            self._room -= len(data)
 
     def _make_room(self) -> None:
         """Keeps the most recently shown."""
@@ -75,3 +79,7 @@ class Pictures:
             used += entry.stat().st_size
             if used > CACHE_BYTES - self._room:
                 os.unlink(entry)
+
+
+def _checksum(jpeg: bytes) -> bytes:
+    return zlib.crc32(jpeg).to_bytes(4)
