@@ -26,6 +26,18 @@ class WorkerDied(SearchliteError):
     """The child crashed, was killed, or ran out of time."""
 
 
+class WorkerStalled(WorkerDied):
+    """The child was silent for too long, and was killed."""
+
+
+class WorkerFailed(RuntimeError):
+    """The function raised something unexpected. The message is its traceback."""
+
+    def __init__(self, trace: str, cause: str = "") -> None:
+        super().__init__(trace)
+        self.cause = cause
+
+
 class Worker:
     """One child, for one caller at a time."""
 
@@ -41,27 +53,50 @@ class Worker:
             start_new_session=True,
         )
 
-    def call(self, target: str, *arguments: Any, progress: OnProgress | None = None) -> Any:
-        """The result of `module:function`, which is also given `progress` if there is one."""
+    def call(
+        self,
+        target: str,
+        *arguments: Any,
+        progress: OnProgress | None = None,
+        patience: float | None = None,
+    ) -> Any:
+        """The result of `module:function`, which is also given `progress` if there is one.
+
+        A child that says nothing for `patience` seconds is killed.
+        """
         assert self._child.stdin and self._child.stdout
         message = (target, arguments, progress is not None)
         with suppress(OSError, ValueError):  # a dead child shows when its reply is read
             _send(self._child.stdin, message)
-        while isinstance(reply := self._receive(self._child.stdout), Progress):
+        while isinstance(reply := self._receive(self._child.stdout, patience), Progress):
             (progress or silent)(reply)
         if isinstance(reply, Exception):
             raise reply
         return reply
 
-    def _receive(self, stream: IO[bytes]) -> Any:
+    def _receive(self, stream: IO[bytes], patience: float | None) -> Any:
+        stalled = threading.Event()
+
+        def give_up() -> None:
+            stalled.set()
+            self.kill()
+
+        watchdog = threading.Timer(patience or 0, give_up)
+        watchdog.daemon = True
+        if patience:
+            watchdog.start()
         try:
             return pickle.load(stream)
         except (EOFError, pickle.UnpicklingError):
             self.kill()
+            if stalled.is_set():
+                raise WorkerStalled(f"No answer for {patience:g} seconds.") from None
             raise WorkerDied(
                 f"A helper process stopped with status {self._child.returncode}. "
                 "Check that there is free memory, and try again."
             ) from None
+        finally:
+            watchdog.cancel()
 
     def kill(self) -> None:
         self._child.kill()
@@ -77,6 +112,12 @@ class Worker:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def first_line(error: Exception) -> str:
+    """What went wrong, without the advice that libraries put after it."""
+    cause = error.cause if isinstance(error, WorkerFailed) else str(error)
+    return cause.strip().partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def _send(stream: IO[bytes], message: object) -> None:
@@ -113,10 +154,11 @@ def _answer(target: str, arguments: tuple[Any, ...], reports: bool, replies: IO[
         return error
     except OSError as error:
         return SearchliteError(f"{error}. Put that right, and try again.")
-    except Exception:
+    except Exception as error:
         # As text: unpickling a library's exception would import that library in the parent.
-        return RuntimeError(traceback.format_exc())
+        return WorkerFailed(traceback.format_exc(), first_line(error))
 
 
 if __name__ == "__main__":
-    _serve()
+    # Under its real name, or the parent could not unpickle the errors that are defined here.
+    importlib.import_module("searchlite.worker")._serve()
