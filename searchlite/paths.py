@@ -1,6 +1,8 @@
 """Paths as the file system's own bytes, so that every name survives being stored."""
 
 import os
+import re
+import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,20 +10,44 @@ from pathlib import Path
 StrPath = str | os.PathLike[str]
 
 _SEPARATOR = os.fsencode(os.sep)
+# The C locale says nothing about text, and the bytes are then UTF-8 in practice.
+_C_LOCALE = sys.getfilesystemencoding() == "ascii"
+# Python stands a surrogate in for each byte that the locale cannot decode.
+_UNDECODED = re.compile("[\udc80-\udcff]+")
 
 
 def as_path(path: bytes) -> Path:
     return Path(os.fsdecode(path))
 
 
+def legible(name: str) -> str:
+    """A name or argument from the system as the text that it spells, even in the C locale."""
+    if not _C_LOCALE:
+        return name
+    return _UNDECODED.sub(lambda run: os.fsencode(run[0]).decode(errors="surrogateescape"), name)
+
+
+def encoded(name: str) -> bytes:
+    """In UTF-8 where the locale cannot spell it. A lone surrogate raises UnicodeEncodeError."""
+    try:
+        return os.fsencode(name)
+    except UnicodeEncodeError:
+        return name.encode(errors="surrogateescape")
+
+
 def real(path: StrPath) -> bytes:
     """The absolute spelling, with `~` and links resolved."""
-    return os.fsencode(os.path.realpath(os.path.expanduser(path)))
+    return os.path.realpath(os.path.expanduser(encoded(os.fspath(path))))
 
 
 def comparable(path: bytes) -> bytes:
     """Equal for names that differ only in Unicode form: macOS writes Hangul decomposed."""
-    return os.fsencode(unicodedata.normalize("NFC", os.path.normcase(os.fsdecode(path))))
+    return encoded(unicodedata.normalize("NFC", os.path.normcase(legible(os.fsdecode(path)))))
+
+
+def caseless(path: bytes) -> str:
+    """Equal for names that differ only in Unicode form and letter case."""
+    return legible(os.fsdecode(comparable(path))).casefold()
 
 
 def bounds(folder: bytes) -> tuple[bytes, bytes]:
@@ -62,19 +88,14 @@ def as_on_disk(path: bytes) -> bytes:
         listed = []
     if name not in listed:
         any_case = os.path.lexists(os.path.join(parent, name))
-
-        def key(spelling: bytes) -> str:
-            text = os.fsdecode(comparable(spelling))
-            return text.casefold() if any_case else text
-
+        key = caseless if any_case else comparable
         name = next((other for other in listed if key(other) == key(name)), name)
     return os.path.join(parent, name)
 
 
 def spellings(path: StrPath) -> list[bytes]:
     """The names that a library may know a file by, since a scan keeps the names of links."""
-    typed = os.path.abspath(os.path.expanduser(path))
-    in_real_folder = os.path.join(
-        real(os.path.dirname(typed)), os.fsencode(os.path.basename(typed))
-    )
-    return [existing(name) for name in (os.fsencode(typed), in_real_folder, real(typed))]
+    typed = os.path.abspath(os.path.expanduser(encoded(os.fspath(path))))
+    folder, file = os.path.split(typed)
+    in_real_folder = os.path.join(os.path.realpath(folder), file)
+    return [existing(name) for name in (typed, in_real_folder, os.path.realpath(typed))]

@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -13,9 +14,10 @@ from typing import TextIO
 from searchlite.atomic import new_file
 from searchlite.captions.encodings import encoding_of
 from searchlite.captions.objects import read_objects
-from searchlite.captions.rows import FIELDS, MAX_CAPTION, BadCaptions, Row, tidy
+from searchlite.captions.rows import FIELDS, MAX_CAPTION, BadCaptions, Row, is_unicode, tidy
 from searchlite.captions.tables import read_table, write_table
 from searchlite.errors import SearchliteError, UsageError
+from searchlite.paths import legible
 
 MAX_BYTES = 500_000_000
 _NOT_TEXT = "not a text file. Save it as CSV in UTF-8, or give its --encoding."
@@ -50,7 +52,7 @@ def write_captions(file: Path, captions: Iterable[tuple[Path, str, bytes]]) -> N
     def name(photo: Path) -> str:
         with suppress(ValueError):  # on another Windows drive
             photo = Path(os.path.relpath(photo, folder))
-        return photo.as_posix()
+        return legible(photo.as_posix())
 
     rows = ((name(photo), text, digest.hex()) for photo, text, digest in captions)
     try:
@@ -94,7 +96,7 @@ def _survey(file: Path, encoding: str) -> str:
     first = ""
     try:
         with _open(file, encoding) as text:
-            while part := text.read(2**20):
+            while part := text.read(2**16):
                 if "\0" in part:
                     raise BadCaptions(_NOT_TEXT)
                 first = first or part.lstrip()[:1]
@@ -117,5 +119,7 @@ def _misfit_line(data: bytes, encoding: str) -> int:
 
 
 def _tidied(row: Row) -> Row:
-    # Splitting megabytes into words would take gigabytes, for a row that is left out anyway.
-    return row if len(row.text) > 100 * MAX_CAPTION else row._replace(text=tidy(row.text))
+    # Both kinds are left out later. Tidying would take gigabytes for one, and hide the other.
+    if len(row.text) > 100 * MAX_CAPTION or not is_unicode(row.text):
+        return row
+    return row._replace(name=sys.intern(row.name), text=tidy(row.text))  # a photo has many rows

@@ -2,16 +2,18 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 from searchlite import paths
 from searchlite.captions.files import read_captions
-from searchlite.captions.rows import MAX_CAPTION, Row
+from searchlite.captions.rows import MAX_CAPTION, Row, is_unicode
 from searchlite.errors import SearchliteError
 from searchlite.paths import StrPath
+
+_MAX_NAME = 4096
 
 
 @dataclass
@@ -32,18 +34,25 @@ class Located:
 def locate_captions(file: StrPath, encoding: str | None = None) -> Located:
     source = Path(file).expanduser()
     located, rows = Located(), read_captions(source, encoding)
-    found = locate({row.name for row in rows}, paths.real(source.parent))
+    find = _finder(paths.real(source.parent))
     for row in rows:
-        if not row.name or not row.text:
+        if len(row.name) > _MAX_NAME:
+            located.reject(row._replace(name=row.name[:40] + "…"), "too long for a path")
+        elif not row.name or not row.text:
             located.reject(row, "no caption" if row.name else "left out")
         elif len(row.text) > MAX_CAPTION:
             located.reject(row, f"caption longer than {MAX_CAPTION:,} characters")
+        elif not is_unicode(row.text):
+            located.reject(row, "the caption holds half a character")
         else:
-            located.rows.append((row, found[row.name]))
+            try:
+                located.rows.append((row, find(row.name)))
+            except UnicodeError:
+                located.reject(row, "the path holds half a character")
     return located
 
 
-def locate(names: Iterable[str], base: bytes) -> dict[str, bytes]:
+def _finder(base: bytes) -> Callable[[str], bytes]:
     """Names may use either slash, either Unicode form and, if that leaves no doubt, any case."""
 
     @cache
@@ -55,22 +64,23 @@ def locate(names: Iterable[str], base: bytes) -> dict[str, bytes]:
                     spellings[key].append(entry)
         return spellings
 
-    @cache
-    def on_disk(path: bytes) -> bytes:
-        folder, name = os.path.split(path)
-        if not name:
-            return path
-        folder = on_disk(folder)
+    def child(folder: bytes, name: bytes) -> bytes:
         choices = (listing(folder).get(key, []) for key in _keys(name))
         return os.path.join(folder, next((c[0] for c in choices if len(c) == 1), name))
 
-    def absolute(name: str) -> bytes:
-        spelled = os.fsencode(os.path.expanduser(name.replace("\\", "/").replace("\0", "")))
-        return os.path.normpath(os.path.join(base, spelled))
+    @cache
+    def on_disk(folder: bytes) -> bytes:
+        root, *below = reversed([folder, *paths.parents(folder)])
+        return reduce(child, map(os.path.basename, below), root)
 
-    return {name: on_disk(absolute(name)) for name in names}
+    @cache
+    def find(name: str) -> bytes:
+        spelled = os.path.expanduser(paths.encoded(name.replace("\\", "/").replace("\0", "")))
+        folder, file = os.path.split(os.path.normpath(os.path.join(base, spelled)))
+        return child(on_disk(folder), file)
+
+    return find
 
 
 def _keys(name: bytes) -> tuple[object, ...]:
-    composed = os.fsdecode(paths.comparable(name))
-    return ("exact", name), ("composed", composed), ("folded", composed.casefold())
+    return ("exact", name), ("composed", paths.comparable(name)), ("folded", paths.caseless(name))

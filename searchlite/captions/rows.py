@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, TextIO
 
-from searchlite.errors import SearchliteError
+from searchlite.errors import SearchliteError, UsageError
+from searchlite.paths import legible
 
 MAX_CAPTION = 10_000
 FIELDS = ("file_name", "text", "sha256")  # of an export
@@ -14,6 +15,7 @@ FIELDS = ("file_name", "text", "sha256")  # of an export
 Opener = Callable[[], TextIO]  # gives a file's text from its start, to be read bit by bit
 
 _DIGEST = re.compile(r"\s*[0-9a-fA-F]{64}\s*", re.ASCII)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NAME_FIELDS = {
     *("filename", "filepath", "file", "path", "image", "imagepath", "imagename", "img", "photo"),
     *("파일명", "파일이름", "파일", "파일경로", "경로", "사진", "이미지"),
@@ -53,9 +55,21 @@ def as_digest(value: object) -> bytes | None:
     return bytes.fromhex(str(value)) if is_digest else None
 
 
+def is_unicode(text: str) -> bool:
+    return not _SURROGATE.search(text)
+
+
+def as_typed(text: str) -> str:
+    """An argument as its text. Stray bytes are refused, since they could be stored only as ?."""
+    if not is_unicode(text := legible(text)):
+        raise UsageError(f'"{text}" holds bytes that are not text. Type it again in UTF-8.')
+    return text
+
+
 def tidy(text: str) -> str:
     """The form in which captions are stored and compared."""
-    return " ".join(unicodedata.normalize("NFC", text.encode(errors="replace").decode()).split())
+    text = legible(text).encode(errors="replace").decode()
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 @lru_cache(256)  # JSON repeats its fields in every row

@@ -19,11 +19,13 @@ from searchlite.cli import (
     status,
     train,
 )
+from searchlite.cli.options import Commands
 from searchlite.cli.output import note, prepared
 from searchlite.errors import SearchliteError, UsageError
 
 app = typer.Typer(
     name="searchlite",
+    cls=Commands,
     no_args_is_help=True,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,

@@ -12,6 +12,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TextIO
 
+from searchlite.paths import legible
+
 # Control codes, line breaks, and the marks that reorder text.
 _ACTIVE = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 _CONTROLS = re.compile(f"[{_ACTIVE}]")
@@ -49,7 +51,7 @@ def prepared(stream: TextIO) -> TextIO:
 
 
 def printable(text: object) -> str:
-    return unicodedata.normalize("NFC", _UNPRINTABLE.sub(_escape, str(text)))
+    return unicodedata.normalize("NFC", _UNPRINTABLE.sub(_escape, legible(str(text))))
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -74,7 +76,7 @@ def counted(count: int, noun: str) -> str:
 
 def print_json(rows: Iterable[Mapping[str, object]]) -> None:
     for row in rows:
-        line = json.dumps(row, ensure_ascii=False, default=_plain)
+        line = legible(json.dumps(row, ensure_ascii=False, default=_plain))
         print(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line))
 
 
@@ -87,7 +89,7 @@ def _plain(value: object) -> object:
 def print_paths(paths: Iterable[Path], null: bool) -> None:
     """Exact bytes, unless they would break a line or drive a terminal."""
     for path in paths:
-        exact = not sys.stdout.isatty() and (null or not _CONTROLS.search(str(path)))
+        exact = not sys.stdout.isatty() and (null or not _CONTROLS.search(legible(str(path))))
         name = os.fsencode(path) if exact else printable(path).encode()
         sys.stdout.buffer.write(name + (b"\0" if null else b"\n"))
 

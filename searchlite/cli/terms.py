@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from searchlite.captions.rows import as_typed
 from searchlite.errors import UsageError
 from searchlite.photos.kinds import PHOTO_SUFFIXES, suffix
 
@@ -48,7 +49,7 @@ def _term(word: str) -> Weighted:
         numeric = match[2].lstrip()[:1].isdigit() and not _is_path(match[2])
         if not numeric:
             subject, weight = match[2], float(match[1])
-    return Path(subject) if _is_path(subject) else subject, weight
+    return Path(subject) if _is_path(subject) else as_typed(subject), weight
 
 
 def _is_path(word: str) -> bool:

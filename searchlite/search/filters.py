@@ -12,6 +12,7 @@ from datetime import date, datetime
 from sqlalchemy import ColumnElement, and_, func, or_, select
 
 from searchlite import paths
+from searchlite.captions.rows import as_typed
 from searchlite.errors import UsageError
 from searchlite.paths import StrPath
 from searchlite.store.clauses import beneath
@@ -52,7 +53,7 @@ class Filter:
         if before:
             parts.append(files.c.taken < before)
         if self.camera:
-            named_so = photos.c.camera.icontains(self.camera.strip(), autoescape=True)
+            named_so = photos.c.camera.icontains(as_typed(self.camera).strip(), autoescape=True)
             taken_with = select(photos.c.id).where(photos.c.id == files.c.photo_id, named_so)
             parts.append(taken_with.correlate(files).exists())
         if self.near:
