@@ -196,20 +196,26 @@ def test_a_huge_cell_costs_only_its_row(tmp_path, row):
     assert csv.field_size_limit() == limit
 
 
-@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl"])
+@pytest.mark.parametrize("kind", ["csv", "tsv", "jsonl", "json"])
 def test_reading_takes_little_more_memory_than_the_rows(tmp_path, kind):
     file = tmp_path / f"c.{kind}"
     rows = [(f"{n}.jpg", "a dog runs on the beach " * 8 + "🐶" * (n == 9)) for n in range(10_000)]
-    shape = {"csv": "{},{}", "tsv": "{}\t{}", "jsonl": '{{"file": "{}", "text": "{}"}}'}[kind]
-    file.write_text("\n".join(shape.format(*row) for row in rows), "utf-8")
+    shapes = {"csv": "{},{}", "tsv": "{}\t{}", "jsonl": '{{"file": "{}", "text": "{}"}}'}
+    if kind in shapes:
+        file.write_text("\n".join(shapes[kind].format(*row) for row in rows), "utf-8")
+    else:
+        images = [{"id": n, "file_name": name} for n, (name, _) in enumerate(rows)]
+        notes = [{"image_id": n, "caption": text} for n, (_, text) in enumerate(rows)]
+        document = json.dumps({"images": images, "annotations": notes}, ensure_ascii=False)
+        file.write_text(document, "utf-8")
     tracemalloc.start()
     try:
         found = read_captions(file)
         kept, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert len(found) == len(rows)
-    assert peak < 1.5 * kept
+    assert [(row.name, row.text) for row in found] == [(name, tidy(text)) for name, text in rows]
+    assert peak < (1.5 if kind in shapes else 3) * kept
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from searchlite.captions.rows import (
@@ -16,6 +17,8 @@ from searchlite.captions.rows import (
 )
 
 _SPACE = re.compile(r"\s*")
+_WIDE = re.compile("[\U00010000-\U0010ffff]")
+_PART = 2**16
 _DECODER = json.JSONDecoder()
 
 
@@ -31,17 +34,23 @@ def read_objects(opened: Opener) -> Iterator[Row]:
 
 
 def _values(opened: Opener) -> Iterator[tuple[int, Any]]:
-    """A line at a time, until a value goes on past its line."""
+    """A line at a time, until one is very long or a value goes on past its line."""
     with opened() as lines:
         line = 1
-        while text := lines.readline():
+        while (text := lines.readline(_PART)).endswith("\n"):
             try:
                 values = _parsed(text, line)
             except BadCaptions:
-                values = _parsed(text + lines.read(), line)
-            del text  # it may be the whole file
+                break
             yield from values
             line += 1
+        rest = chain([text], iter(lambda: lines.read(_PART), ""))
+        yield from _parsed("".join(map(_narrowed, rest)), line)
+
+
+def _narrowed(text: str) -> str:
+    """Emoji as escapes: with a single one, Python takes four bytes for every character."""
+    return _WIDE.sub(lambda match: json.dumps(match[0])[1:-1], text)
 
 
 def _parsed(text: str, first_line: int) -> list[tuple[int, Any]]:
