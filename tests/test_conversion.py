@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -71,7 +72,7 @@ def test_a_processor_that_gets_int8_wrong_falls_back(checkpoints, tmp_path, monk
     (tmp_path / "sitecustomize.py").write_text(
         "import searchlite.model.int8.layers as layers; layers._PAIR_LIMIT = 0.5\n"
     )
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path / "cache"))
     heard = []
     _, manifest = cache.converted(Source(str(checkpoints / "tiny")), "int8", heard.append)

@@ -69,9 +69,7 @@ def test_batches_at_half_precision_agree_with_the_cpu_path(tiny):
     encoder = Encoders("float32").get(source, silent)
     pixels = [encoder.manifest.framing.pixels(picture(seed)) for seed in range(100)]
     with Worker() as worker, ThreadPoolExecutor(BatchingEncoder.feeders) as pool:
-        batched = list(
-            pool.map(BatchingEncoder(encoder, source, "cpu", worker).embed_photo, pixels)
-        )
+        batched = list(pool.map(BatchingEncoder(encoder, tiny, "cpu", worker).embed_photo, pixels))
     assert np.allclose(batched, [encoder.embed_photo(one) for one in pixels], atol=5e-3)
 
 

@@ -3,18 +3,20 @@
 import hashlib
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 
 from searchlite.model import runtime
 from searchlite.model.manifest import Manifest
+from searchlite.model.seals import Damaged
 from searchlite.model.source import Precision, Source
 from searchlite.progress import OnProgress, Progress
 from searchlite.worker import Worker
 
 # Raise this with any change to what conversion writes.
-RECIPE_VERSION = 3
+RECIPE_VERSION = 4
 
 
 def cache_folder() -> Path:
@@ -22,42 +24,46 @@ def cache_folder() -> Path:
     return Path(chosen or platformdirs.user_cache_dir("searchlite", False)).expanduser().absolute()
 
 
-def converted(source: Source, precision: Precision, progress: OnProgress) -> tuple[Path, Manifest]:
-    """The folder of the converted model, which is made now if it is missing or outdated."""
+def converted(
+    source: Source, precision: Precision, progress: OnProgress, broken: Manifest | None = None
+) -> tuple[Path, Manifest]:
+    """The folder of the converted model, made now if it is missing, outdated or damaged.
+
+    `broken` is a conversion in which the caller has found damage.
+    """
     family = (
         cache_folder()
         / "models"
         / f"{Path(source.name).name.replace(':', '-')}-{_short(source.name)}-{precision}"
     )
     folder = family / _short(RECIPE_VERSION, runtime.VERSION, _stamps(source))
-    if manifest := _ready(folder, source):
-        return folder, manifest
 
-    from filelock import FileLock, Timeout
+    def ready() -> Manifest | None:
+        manifest = Manifest.load(folder)
+        if manifest and manifest == broken:
+            raise Damaged(folder)
+        return manifest if manifest and source.revision in (None, manifest.revision) else None
 
-    family.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(family / "convert.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        progress(Progress("Waiting for another process that is preparing the model."))
-        lock.acquire()
-    try:
-        if not (manifest := _ready(folder, source)):
+    with suppress(Damaged, OSError):  # or another process is at work on it
+        if manifest := ready():
+            return folder, manifest
+
+    from searchlite.model.download import fetch
+    from searchlite.model.locks import taking_turns
+
+    with taking_turns(family / "convert.lock", progress):
+        try:
+            if manifest := ready():
+                return folder, manifest
+        except Damaged:
+            progress(Progress("The prepared model is damaged, so it is made again."))
+        with Worker() as worker:
+            origin = fetch(source, worker, progress)
             for outdated in filter(Path.is_dir, family.iterdir()):
                 shutil.rmtree(outdated, ignore_errors=True)
             folder.mkdir(exist_ok=True)
-            with Worker() as worker:
-                target = "searchlite.model.convert:convert"
-                manifest = worker.call(target, source, precision, folder, progress=progress)
-    finally:
-        lock.release()
-    return folder, manifest
-
-
-def _ready(folder: Path, source: Source) -> Manifest | None:
-    manifest = Manifest.load(folder)
-    return manifest if manifest and source.revision in (None, manifest.revision) else None
+            target = "searchlite.model.convert:convert"
+            return folder, worker.call(target, source, origin, precision, folder, progress=progress)
 
 
 def _stamps(source: Source) -> list[tuple[str, int, int]]:

@@ -1,12 +1,12 @@
 """Turns a checkpoint into the files that the runtime loads. Runs in a worker process."""
 
+import io
 import logging
 import shutil
-import tempfile
+import uuid
 import warnings
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,13 +20,14 @@ from numpy.typing import NDArray
 from searchlite.errors import SearchliteError
 from searchlite.model import checkpoint as checkpoints
 from searchlite.model.cache import RECIPE_VERSION, cache_folder
-from searchlite.model.download import fetch
+from searchlite.model.compiled import write_answers
 from searchlite.model.encoder import Encoder
 from searchlite.model.int8 import towers as int8
 from searchlite.model.manifest import Manifest
 from searchlite.model.probes import agree, probe_pictures
-from searchlite.model.references import PHRASES, write_references
-from searchlite.model.runtime import Tower
+from searchlite.model.references import PHRASES, embed_references
+from searchlite.model.runtime import Tower, compile_tower
+from searchlite.model.seals import intact, seal, write_sealed
 from searchlite.model.source import Precision, Source
 from searchlite.model.tokens import load_tokenizer
 from searchlite.progress import OnProgress, Progress
@@ -35,10 +36,11 @@ from searchlite.vectors import Floats
 _PROBE_TEXTS = ["a dog on the beach", "생일 케이크", "receipt", "two friends at night in the rain"]
 
 
-def convert(source: Source, precision: Precision, folder: Path, progress: OnProgress) -> Manifest:
+def convert(
+    source: Source, origin: Path, precision: Precision, folder: Path, progress: OnProgress
+) -> Manifest:
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    origin = fetch(source, progress)
     progress(Progress(f"Preparing the model for this computer in {folder}. This happens once."))
     checkpoint = checkpoints.load(origin)
     model, weight_bytes = checkpoint.model, checkpoint.weights.stat().st_size
@@ -54,6 +56,7 @@ def convert(source: Source, precision: Precision, folder: Path, progress: OnProg
         ("text", checkpoints.TextTower(checkpoint), texts, partial(_int8_text, checkpoint)),
     ):
         path, expected = folder / f"{name}.xml", reference(probes).numpy()
+        write_answers(path, probes.numpy(), expected)
         if precision == "int8" and int8.suits(model):
             if _works(quantise, path, probes.numpy(), expected):
                 recipes[name] = int8.RECIPE
@@ -69,38 +72,46 @@ def convert(source: Source, precision: Precision, folder: Path, progress: OnProg
         context=model.context_length,
         framing=checkpoint.framing,
         logit_scale=float(model.logit_scale.exp()),
-        file_sizes={},
+        files=_sealed(folder),
+        nonce=uuid.uuid4().hex,
     )
-    # OpenVINO keeps what it compiles, so that later starts are quick.
     encoder = Encoder(folder, manifest)
     for name in ("image", "text"):
-        encoder.tower(name)
-        encoder.tower(name, many=True)
-    _add_references(encoder, progress)
-    sizes = {file.name: file.stat().st_size for file in folder.iterdir() if file.is_file()}
-    manifest = replace(manifest, file_sizes=sizes)
+        encoder.tower(name)  # compiles it now, so that later starts are quick
+    with np.load(_kept_references(encoder, progress)) as arrays:
+        for name, array in arrays.items():
+            np.save(folder / f"{name}.npy", array)
+    manifest = replace(manifest, files=_sealed(folder, manifest.files))
     manifest.save(folder)
     return manifest
 
 
-def _add_references(encoder: Encoder, progress: OnProgress) -> None:
+def _sealed(folder: Path, already: Collection[str] = ()) -> list[str]:
+    files = [file for file in folder.iterdir() if file.is_file() and file.suffix != ".seal"]
+    for file in files:
+        if file.name not in already:
+            seal(file)
+    return sorted(file.name for file in files)
+
+
+def _kept_references(encoder: Encoder, progress: OnProgress) -> Path:
     """The slowest step, so it is kept for the other precision and for later runtimes."""
-    phrases = zlib.crc32(PHRASES.read_bytes())
-    name = f"{encoder.manifest.fingerprint[:16]}-{phrases:08x}-{RECIPE_VERSION}"
-    kept = cache_folder() / "references" / name
-    if not kept.is_dir():
+    model, phrases = encoder.manifest.fingerprint[:16], zlib.crc32(PHRASES.read_bytes())
+    kept = cache_folder() / "references" / f"{model}-{phrases:08x}-{RECIPE_VERSION}.npz"
+    if not intact(kept):
+        if kept.exists():
+            progress(Progress("The reference phrases are damaged, so they are embedded again."))
+        arrays: dict[str, Any] = embed_references(partial(encoder.embed_texts, progress=progress))
+        np.savez(archive := io.BytesIO(), **arrays)
         kept.parent.mkdir(exist_ok=True)
-        draft = Path(tempfile.mkdtemp(dir=encoder.folder))
-        write_references(draft, lambda texts: encoder.embed_texts(texts, progress))
-        with suppress(OSError):  # the other precision's conversion got there first
-            draft.rename(kept)
-    shutil.copytree(kept, encoder.folder, dirs_exist_ok=True)
+        write_sealed(kept, archive.getvalue())
+    return kept
 
 
 def _works(build: Callable[[], Any], path: Path, probes: NDArray[Any], expected: Floats) -> bool:
     try:
         openvino.save_model(build(), path, compress_to_fp16=False)
-        return agree(np.array(list(map(Tower(path), probes))), expected)
+        return agree(np.array(list(map(Tower(compile_tower(path)[0]), probes))), expected)
     except RuntimeError:  # OpenVINO has no kernel for some part of it on this processor
         return False
 

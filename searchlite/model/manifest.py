@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
+from searchlite.model.seals import require_intact, write_sealed
 from searchlite.photos.framing import Framing
 
 _FILE = "manifest.json"
@@ -19,22 +20,20 @@ class Manifest:
     context: int
     framing: Framing
     logit_scale: float
-    file_sizes: dict[str, int]
+    files: list[str]
+    nonce: str  # tells this conversion from the next one in the same folder
 
     def save(self, folder: Path) -> None:
-        """Written last and in one step, it is what makes a conversion count as done."""
-        draft = folder / f"{_FILE}.part"
-        draft.write_text(json.dumps(asdict(self)), "utf-8")
-        draft.replace(folder / _FILE)
+        """Written last, it is what makes a conversion count as done."""
+        write_sealed(folder / _FILE, json.dumps(asdict(self)).encode())
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
-        """None unless the conversion in `folder` is complete."""
-        try:
-            fields = json.loads((folder / _FILE).read_bytes())
-            sizes = {name: (folder / name).stat().st_size for name in fields["file_sizes"]}
-        except (OSError, ValueError):
+        """None unless the conversion in `folder` is complete. Its files must look untouched."""
+        path = folder / _FILE
+        if not path.exists():
             return None
-        if sizes != fields["file_sizes"]:
-            return None
+        require_intact(path)
+        fields = json.loads(path.read_bytes())
+        require_intact(*(folder / name for name in fields["files"]), depth="stamp")
         return cls(**fields | {"framing": Framing(**fields["framing"])})

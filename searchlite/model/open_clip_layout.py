@@ -11,6 +11,19 @@ from searchlite.errors import SearchliteError
 from searchlite.model.tokens import load_tokenizer
 
 
+def repository_of(name: str) -> str:
+    """Where on the hub a model is, which may be named as open_clip does."""
+    architecture, _, tag = name.replace("/", ":").partition(":")
+    if ":" not in name and architecture not in open_clip.list_models():
+        return name
+    if repository := open_clip.get_pretrained_cfg(architecture, tag).get("hf_hub"):
+        return "/".join(repository.split("/")[:2])
+    tags = ", ".join(open_clip.list_pretrained_tags_by_model(architecture)) or "none"
+    raise SearchliteError(
+        f"open_clip has no {name} on the hub. Its tags for {architecture}: {tags}."
+    )
+
+
 def load_open_clip(folder: Path, weights: Path) -> Any:
     if b"trust_remote_code" in (folder / "open_clip_config.json").read_bytes():
         raise SearchliteError(f"The model in {folder} asks to run its own code. Choose another.")

@@ -4,7 +4,7 @@ They give the language correction its parallel texts, the cut-off its sense of w
 score is for a photo, and training the searches that it must leave alone.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +18,9 @@ LANGUAGES = ("en", "ko", "ja", "zh")
 
 
 class References:
-    def __init__(self, folder: Path) -> None:
-        self.languages = [name for name in LANGUAGES if (folder / f"phrases-{name}.npy").exists()]
-        self._array: Callable[[str], Floats] = cache(lambda name: np.load(folder / f"{name}.npy"))
+    def __init__(self, files: Collection[str], load: Callable[[str], Floats]) -> None:
+        self.languages = [name for name in LANGUAGES if f"phrases-{name}.npy" in files]
+        self._array: Callable[[str], Floats] = cache(lambda name: load(f"{name}.npy"))
 
     def phrases(self, language: str) -> Floats:
         """Corrected, like queries."""
@@ -46,7 +46,8 @@ class References:
         return result
 
 
-def write_references(folder: Path, embed: Callable[[list[str]], Floats]) -> None:
+def embed_references(embed: Callable[[list[str]], Floats]) -> dict[str, Floats]:
+    arrays = {}
     _, *rows = (line.split("\t") for line in PHRASES.read_text("utf-8").splitlines())
     texts = sorted({text for row in rows for text in row})
     vector = dict(zip(texts, embed(texts), strict=True))
@@ -58,6 +59,7 @@ def write_references(folder: Path, embed: Callable[[list[str]], Floats]) -> None
             if not is_understood(phrases, english):
                 continue
             correction = fit_correction(phrases, english)
-            np.save(folder / f"correction-{language}.npy", correction)
+            arrays[f"correction-{language}"] = correction
             phrases = corrected(phrases, correction)
-        np.save(folder / f"phrases-{language}.npy", phrases)
+        arrays[f"phrases-{language}"] = phrases
+    return arrays

@@ -1,7 +1,9 @@
 """Runs a converted tower with OpenVINO."""
 
+import io
 import os
 import threading
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +21,49 @@ CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os
 _BINDINGS = threading.Lock()
 
 
+_OPTIONS = {
+    "INFERENCE_PRECISION_HINT": "f32",
+    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+    "ENABLE_CPU_PINNING": False,
+}
+_ONE_INPUT_A_CORE = {"NUM_STREAMS": CORES, "INFERENCE_NUM_THREADS": CORES}
+
+
+@cache
+def processor() -> str:
+    """What is compiled for one processor may not run on another."""
+    return str(openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"))
+
+
+def compile_tower(path: Path) -> tuple[bytearray, range]:
+    """The tower as a blob for this processor, and where its table of words lies in that."""
+    core, stream = openvino.Core(), io.BytesIO()
+    model = core.read_model(str(path))
+    core.compile_model(model, "CPU", _OPTIONS).export_model(stream)
+    blob = bytearray(stream.getbuffer())
+    constants = (node for node in model.get_ops() if node.get_type_name() == "Constant")
+    largest = max(constants, key=lambda node: node.get_byte_size())
+    # Nothing but a table of words is as large as the rest of a tower.
+    start = blob.find(largest.data.tobytes()) if 2 * largest.get_byte_size() > len(blob) else -1
+    return blob, range(start, start + largest.get_byte_size()) if start >= 0 else range(0)
+
+
 class Tower:
     """Safe to call from many threads."""
 
-    def __init__(self, path: Path, many: bool = False) -> None:
+    def __init__(self, blob: Path | bytearray, many: bool = False) -> None:
         """With `many`, each core takes an input of its own; otherwise all share one input."""
-        options: dict[str, Any] = {
-            "INFERENCE_PRECISION_HINT": "f32",
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
-            "ENABLE_CPU_PINNING": False,
-            "CACHE_DIR": str(path.parent / "compiled"),
-        }
-        if many:
-            options |= {"NUM_STREAMS": CORES, "INFERENCE_NUM_THREADS": CORES}
-        self._compiled = openvino.Core().compile_model(str(path), "CPU", options)
+        # OpenVINO reads its weights from here for as long as it runs, but holds no reference.
+        self._blob = (
+            np.memmap(blob, np.uint8, "c")
+            if isinstance(blob, Path)
+            else np.frombuffer(blob, np.uint8)
+        )
+        self._compiled = openvino.Core().import_model(
+            openvino.Tensor(self._blob, shared_memory=True),
+            "CPU",
+            _OPTIONS | (_ONE_INPUT_A_CORE if many else {}),
+        )
         self._idle: list[Any] = []
 
     def __call__(self, one: NDArray[Any]) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from searchlite.vectors import Ids
 
 Tokenize = Callable[[str], Ids]
+TOKENIZER_FILES = {"tokenizer.model", "tokenizer.json", "cleaning.json"}
 
 _PUNCTUATION = str.maketrans("_", " ", string.punctuation.replace("_", ""))
 

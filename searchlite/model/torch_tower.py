@@ -1,14 +1,12 @@
 """The image tower in torch, at half precision. Runs in a worker process."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import torch
 
 from searchlite.model import checkpoint
-from searchlite.model.download import fetch
-from searchlite.model.source import Source
-from searchlite.progress import silent
 from searchlite.vectors import Floats, Pixels, unit
 
 
@@ -37,10 +35,10 @@ def available(device: str) -> bool:
     return bool(getattr(torch, device).is_available())
 
 
-def embed(source: Source, device: str, pixels: Pixels) -> Floats:
-    return _tower(source, device)(pixels)
+def embed(folder: Path, device: str, pixels: Pixels) -> Floats:
+    return _tower(folder, device)(pixels)
 
 
 @cache
-def _tower(source: Source, device: str) -> HalfTower:
-    return HalfTower(checkpoint.ImageTower(checkpoint.load(fetch(source, silent))), device)
+def _tower(folder: Path, device: str) -> HalfTower:
+    return HalfTower(checkpoint.ImageTower(checkpoint.load(folder)), device)
