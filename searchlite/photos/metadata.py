@@ -1,5 +1,6 @@
 """What a photo's own bytes say about it."""
 
+import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from searchlite.photos import dates
 Position = tuple[float, float]
 
 _IPTC_CAPTION = (2, 120)
+_MPO_ENTRIES = 0xB002
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,17 @@ class Metadata:
     position: Position | None
     descriptions: tuple[bytes, ...]  # EXIF's and IPTC's, which do not say their encoding
     xmp: bytes
+    subsecond: str  # the decimals of `taken`, which tell a burst's frames apart; "" if unknown
+    encoding: "Encoding"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    format: str | None  # as Pillow names it; None for a RAW
+    lossless: bool
+    steps: tuple[int, ...]  # a JPEG's quantisation table for brightness
+    profile: int  # a checksum of the colour profile; 0 for none
+    more_frames: bool  # an animation, or several pages
 
 
 @dataclass(frozen=True)
@@ -59,7 +72,33 @@ def describe(tags: Tags, size: tuple[int, int], image: Image.Image) -> Metadata:
         _position(tags.gps),
         _descriptions(tags, image),
         xmp if isinstance(xmp, bytes) else str(xmp).encode(),
+        _subsecond(merged),
+        _encoding(image),
     )
+
+
+def _subsecond(tags: Mapping[int, Any]) -> str:
+    digits = _text(tags.get(Base.SubsecTimeOriginal)) or _text(tags.get(Base.SubsecTimeDigitized))
+    return digits and (digits.rstrip("0") or "0")
+
+
+def _encoding(image: Image.Image) -> Encoding:
+    packed_as_jpeg = "jpeg" in str(image.info.get("compression"))
+    profile = image.info.get("icc_profile")
+    return Encoding(
+        image.format,
+        image.format in ("PNG", "BMP", "TIFF") and image.mode != "P" and not packed_as_jpeg,
+        tuple(getattr(image, "quantization", {}).get(0, ())),
+        zlib.crc32(profile) if isinstance(profile, bytes) else 0,
+        getattr(image, "is_animated", False) and not _only_previews_follow(image),
+    )
+
+
+def _only_previews_follow(image: Image.Image) -> bool:
+    """Cameras append a preview or a gain map to a JPEG, but also the other half of a 3D pair."""
+    entries = (getattr(image, "mpinfo", None) or {}).get(_MPO_ENTRIES, ())
+    kinds = [entry["Attribute"]["MPType"] for entry in entries]
+    return bool(kinds) and not any(kind.startswith("Multi-Frame") for kind in kinds)
 
 
 def _descriptions(tags: Tags, image: Image.Image) -> tuple[bytes, ...]:
