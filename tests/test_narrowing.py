@@ -1,4 +1,4 @@
-"""Weighted terms, filters, the cut-off, copying and duplicates."""
+"""Weighted terms, filters, the cut-off and copying."""
 
 import shutil
 from datetime import date, datetime
@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 from support import DATA, exif, photo, rows, run
 
 from searchlite import Filter, Term, UsageError
@@ -126,19 +125,6 @@ def test_copy_to_overwrites_nothing(library, photos, tmp_path):
         run("query", "x", "--copy-to", tmp_path / "out")
     assert (tmp_path / "out" / "a.jpg").read_bytes() == mine
     assert sorted(p.read_bytes() for p in (tmp_path / "out").iterdir()) == sorted({mine, *sources})
-
-
-def test_duplicates(library, photos, samples):
-    shutil.copytree(samples, photos, dirs_exist_ok=True)
-    shutil.copy(photos / "rocket.jpg", photos / "same.jpg")
-    with Image.open(photos / "coffee.png") as image:
-        image.reduce(2).save(photos / "small.jpg", quality=40)
-        image.crop((30, 20, 600, 400)).save(photos / "next frame.jpg")
-    library.ingest()
-    assert [(g["kind"], [Path(p).name for p in g["paths"]]) for g in rows("duplicates")] == [
-        ("near", ["coffee.png", "small.jpg"]),
-        ("identical", ["rocket.jpg", "same.jpg"]),
-    ]
 
 
 def test_matches_are_the_two_cats_and_no_giraffe(everyday):

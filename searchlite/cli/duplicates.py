@@ -1,13 +1,32 @@
 """searchlite duplicates"""
 
-from searchlite.cli.options import JsonOption, LibraryOption, opened, require_photos
-from searchlite.cli.output import note, print_json, say
+from typing import TYPE_CHECKING
 
+from searchlite.cli.options import JsonOption, LibraryOption, opened, require_photos
+from searchlite.cli.output import counted, note, print_json, say
+
+if TYPE_CHECKING:
+    from searchlite.search.duplicates import Duplicates
+
+_KEYS = ("kind", "paths", "size", "keep", "reason", "sizes", "freed")
 _TITLES = {"identical": "Identical files", "near": "Near-duplicates"}
+_REASONS = {
+    "raw": "the RAW file",
+    "colour": "in colour",
+    "pixels": "the most pixels",
+    "metadata": "has the camera's data",
+    "quality": "the least compressed",
+    "source": "the larger files were made from it",
+    "not_link": "a file, not a link",
+    "sidecars": "has a sidecar",
+    "linked": "has links to it",
+    "oldest": "the oldest",
+    "first": "the first by name",
+}
 
 
 def duplicates(as_json: JsonOption = False, library: LibraryOption = None) -> None:
-    """List identical files and near-duplicates, largest first. Deletes nothing.
+    """List identical files and near-duplicates, with the one to keep. Deletes nothing.
 
     \b
     Examples:
@@ -19,12 +38,27 @@ def duplicates(as_json: JsonOption = False, library: LibraryOption = None) -> No
             require_photos(photos)
             note("No duplicates.")
     if as_json:
-        print_json(
-            {"kind": group.kind, "paths": group.paths, "size": group.size} for group in groups
-        )
+        print_json({key: getattr(group, key) for key in _KEYS} for group in groups)
         return
-    for kind, title in _TITLES.items():
-        for group in (group for group in groups if group.kind == kind):
-            say(f"{title}, {group.size / 1e6:,.1f} MB")
-            sizes = {photo.path: f"  ({photo.width}x{photo.height})" for photo in group.photos}
-            say(*(f"  {path}{sizes[path] if kind == 'near' else ''}" for path in group.paths), "")
+    for kind in _TITLES:
+        for group in groups:
+            if group.kind == kind:
+                _show(group)
+    if groups:
+        freed = _amount(sum(group.freed for group in groups))
+        note(f"{counted(len(groups), 'group')}. Keeping one file of each would free {freed}.")
+
+
+def _show(group: "Duplicates") -> None:
+    say(f"{_TITLES[group.kind]}, {_amount(group.size)}; {_amount(group.freed)} can be freed")
+    for photo in group.photos:
+        for path in (photo.path, *photo.copies):
+            kept = path == group.keep
+            mark, why = ("keep", f"  ({_REASONS[group.reason]})") if kept else ("", "")
+            shape = f"{photo.width}x{photo.height}"
+            say(f"  {mark:4} {_amount(photo.size):>9} {shape:>11}  {path}{why}")
+    say("")
+
+
+def _amount(size: int) -> str:
+    return f"{size / 1e3:,.1f} kB" if size < 1e6 else f"{size / 1e6:,.1f} MB"

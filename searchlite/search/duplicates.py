@@ -1,140 +1,145 @@
-"""Groups files that hold the same picture."""
+"""Groups the files that hold the same picture, and names the one to keep."""
 
-from collections import defaultdict
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-import faiss
-import numpy as np
-from sqlalchemy import Connection
-
-from searchlite.photos.sketch import SIDE
-from searchlite.progress import OnProgress
+from searchlite import paths
+from searchlite.errors import UnreadablePhoto
+from searchlite.photos.decoders import Decoders
+from searchlite.progress import OnProgress, Progress
 from searchlite.resources import Resources
+from searchlite.search import lookalikes, on_disk
 from searchlite.search.hits import Photo, describe
+from searchlite.search.keeper import Reason, merit, reason_among_equals, reason_to_keep
+from searchlite.search.on_disk import File
+from searchlite.search.renditions import Rendition, look_at
+from searchlite.search.settling import Picture, Settling
 from searchlite.store import files
-from searchlite.vectors import Floats, Ids, unit
 
-_COARSE = 8  # the side of the sketch by which candidates are found
-_NEIGHBOURS = 12
-_CANDIDATE_LIKENESS = 0.97
-_EXACT_LIMIT = 5000
-_BLOCK = 4096
-
-# Resizing and recompressing leave a sketch nearly as it was; anything that moves in the scene
-# changes some cell of it. In grey levels.
-_WORST_CELL = 12
-_LIKENESS = 0.99
-_ASPECT_TOLERANCE = 0.03
+# Each may hold two whole pictures.
+_THREADS = min(4, os.cpu_count() or 1)
 
 
 @dataclass(frozen=True)
 class Duplicates:
-    kind: Literal["identical", "near"]
-    paths: list[Path]  # the one with the most pixels first
+    kind: Literal["identical", "near"]  # identical: all the files have the same bytes
+    paths: list[Path]  # distinct files that are on disk, with `keep` first
     size: int  # of all the files together, in bytes
-    photos: list[Photo]
+    photos: list[Photo]  # one for each content; their paths and copies are exactly `paths`
+    keep: Path
+    reason: Reason
+    sizes: list[int]  # of each of `paths`
+    freed: int  # by deleting all but `keep`; a link frees nothing
 
 
 def find_duplicates(resources: Resources, progress: OnProgress) -> list[Duplicates]:
     with resources.database.reading() as connection:
-        return _groups(connection)
+        crowds = lookalikes.crowds(connection)
+        ids = sorted({*files.repeated_photos(connection), *(id for c in crowds for id in c)})
+        photos = describe(connection, ids)
+        digests = {id: rows[0].digest for id, rows in files.locations(connection, ids).items()}
+    pool, decoders = ThreadPoolExecutor(_THREADS), resources.decoders
+    try:
+        held = _files_now(photos, digests, decoders, pool, progress)
+        crowds = [left for crowd in crowds if len(left := [id for id in crowd if held[id]]) > 1]
+        groups = []
+        for picture in _pictures(crowds, held, digests, decoders, pool, progress):
+            members = [picture.keeper, *sorted(picture.copies, key=merit, reverse=True)]
+            reason = reason_to_keep(picture.keeper, members[1])
+            groups.append(_group([(photos[m.id], held.pop(m.id)) for m in members], reason))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    for id, same in held.items():
+        if len(same) > 1:
+            groups.append(_group([(photos[id], same)], reason_among_equals(same[0], same[1])))
+    return sorted(groups, key=lambda group: (-group.size, group.paths))
 
 
-def _groups(connection: Connection) -> list[Duplicates]:
-    near = _clusters(_near_pairs(connection))
-    repeated = files.repeated_photos(connection)
-    photos = describe(connection, [*repeated, *(id for cluster in near for id in cluster)])
+def _files_now(
+    photos: dict[int, Photo],
+    digests: dict[int, bytes],
+    decoders: Decoders,
+    pool: Executor,
+    progress: OnProgress,
+) -> dict[int, list[File]]:
+    names = {id: list(map(os.fsencode, (p.path, *p.copies))) for id, p in photos.items()}
+    there = on_disk.present(name for recorded in names.values() for name in recorded)
 
-    def group(kind: Literal["identical", "near"], ids: list[int]) -> Duplicates:
-        members = sorted((photos[id] for id in ids), key=lambda p: (-p.width * p.height, -p.size))
-        named = [
-            (path, photo.size)
-            for photo in members
-            for path in (photo.path, *(photo.copies if kind == "identical" else ()))
-        ]
-        return Duplicates(kind, [path for path, _ in named], sum(s for _, s in named), members)
+    def check(id: int) -> list[File]:
+        found = [there[name] for name in names[id] if name in there]
+        return on_disk.distinct_files(found, digests[id], decoders)
 
-    groups = [*(group("identical", [id]) for id in repeated), *(group("near", ids) for ids in near)]
-    return sorted((g for g in groups if len(g.paths) > 1), key=lambda g: (-g.size, g.paths))
-
-
-def _near_pairs(connection: Connection) -> Iterator[tuple[int, int]]:
-    ids = np.unique(np.array(files.eligible(connection), np.int64))
-    if len(ids) < 2:
-        return
-    coarse = np.empty((len(ids), _COARSE**2), np.float32)
-    for start in range(0, len(ids), _BLOCK):
-        block = files.with_sketches(connection, ids[start : start + _BLOCK].tolist())
-        cells = _sketches(block).reshape(-1, _COARSE, SIDE // _COARSE, _COARSE, SIDE // _COARSE)
-        rows = np.searchsorted(ids, [row.id for row in block])
-        coarse[rows] = _pattern(cells.mean((2, 4)).reshape(len(block), -1))
-
-    candidates = ids[_candidates(coarse)]
-    for start in range(0, len(candidates), _BLOCK):
-        pairs = candidates[start : start + _BLOCK].tolist()
-        facts = {row.id: row for row in files.with_sketches(connection, np.unique(pairs).tolist())}
-        left, right = ([facts[pair[side]] for pair in pairs] for side in (0, 1))
-        alike = _same_sketch(_sketches(left), _sketches(right))
-        for a, b, same in zip(left, right, alike, strict=True):
-            same_shape = abs(a.width * b.height / (a.height * b.width) - 1) < _ASPECT_TOLERANCE
-            other_moment = a.taken and b.taken and a.taken != b.taken
-            if same and same_shape and not other_moment:
-                yield a.id, b.id
+    held = {}
+    for id, found in zip(names, pool.map(check, names), strict=True):
+        held[id] = found
+        progress(Progress("Checking files", len(held), len(names)))
+    return held
 
 
-def _candidates(coarse: Floats) -> Ids:
-    lists = int(2 * len(coarse) ** 0.5)
-    recipe = "Flat" if len(coarse) < _EXACT_LIMIT else f"IVF{lists},Flat"
-    index = faiss.index_factory(coarse.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
-    if not index.is_trained:
-        index.cp.min_points_per_centroid, index.cp.max_points_per_centroid, index.nprobe = 1, 64, 4
-        index.train(coarse)
-    index.add(coarse)
-    likeness, nearest = index.search(coarse, _NEIGHBOURS)
-    rows, places = np.nonzero(likeness > _CANDIDATE_LIKENESS)
-    pairs = np.unique(np.sort(np.column_stack([rows, nearest[rows, places]]), 1), axis=0)
-    return np.asarray(pairs[pairs[:, 0] != pairs[:, 1]], np.int64)
+def _pictures(
+    crowds: list[list[int]],
+    held: dict[int, list[File]],
+    digests: dict[int, bytes],
+    decoders: Decoders,
+    pool: Executor,
+    progress: OnProgress,
+) -> Iterator[Picture]:
+    """Those that have copies."""
+
+    def look(id: int) -> Rendition | None:
+        with suppress(OSError, UnreadablePhoto):
+            return look_at(id, digests[id], held[id], decoders)
+        return None
+
+    done, total = 0, 2 * sum(map(len, crowds))  # each photo is looked at, and then placed
+
+    def advance(steps: int) -> None:
+        nonlocal done
+        done += steps
+        progress(Progress("Comparing", done, total, "step"))
+
+    for batch in _batches(crowds):
+        seen = {}
+        for rendition in pool.map(look, (id for crowd in batch for id in crowd)):
+            if rendition:
+                seen[rendition.id] = rendition
+            advance(1 if rendition else 2)
+        settlings = [Settling([seen[id] for id in c if id in seen], decoders) for c in batch]
+        while unsettled := [settling for settling in settlings if settling.waiting]:
+            for _ in pool.map(Settling.place_next, unsettled):
+                advance(1)
+        yield from (picture for s in settlings for picture in s.pictures if picture.copies)
 
 
-def _same_sketch(left: Floats, right: Floats) -> list[bool]:
-    """Allowing for a tone curve, as between a RAW file and the camera's JPEG."""
-    x = left - left.mean(1, keepdims=True)
-    powers = np.stack([np.ones_like(x), x / 64, (x / 64) ** 2], 2)
-    across = powers.transpose(0, 2, 1)
-    curve = np.linalg.solve(across @ powers + 1e-3 * np.eye(3), across @ right[..., None])
-    worst = np.abs((powers @ curve)[..., 0] - right).max(1)
-    likeness = (_pattern(left) * _pattern(right)).sum(1)
-    return list((worst < _WORST_CELL) & (likeness > _LIKENESS))
+def _batches(crowds: list[list[int]]) -> Iterator[list[list[int]]]:
+    batch, count = list[list[int]](), 0
+    for crowd in crowds:
+        if count + len(crowd) > lookalikes.LARGEST_CROWD:
+            yield batch
+            batch, count = [], 0
+        batch.append(crowd)
+        count += len(crowd)
+    yield batch
 
 
-def _clusters(pairs: Iterator[tuple[int, int]]) -> list[list[int]]:
-    leader: dict[int, int] = {}
-
-    def find(id: int) -> int:
-        while leader.setdefault(id, id) != id:
-            leader[id] = leader[leader[id]]
-            id = leader[id]
-        return id
-
-    for a, b in pairs:
-        first, second = find(a), find(b)
-        leader[first] = second
-    clusters = defaultdict(list)
-    for id in list(leader):
-        clusters[find(id)].append(id)
-    return list(clusters.values())
-
-
-def _sketches(rows: Any) -> Floats:
-    return (
-        np.frombuffer(b"".join(row.pixels for row in rows), np.uint8)
-        .reshape(-1, SIDE**2)
-        .astype("f4")
+def _group(members: list[tuple[Photo, list[File]]], reason: Reason) -> Duplicates:
+    photos = []
+    for photo, same in members:
+        first, *others = (paths.as_path(file.path) for file in same)
+        photos.append(replace(photo, path=first, copies=tuple(others), offline=False))
+    every = [file for _, same in members for file in same]
+    return Duplicates(
+        "identical" if len(members) == 1 else "near",
+        [paths.as_path(file.path) for file in every],
+        sum(file.size for file in every),
+        photos,
+        keep=photos[0].path,
+        reason=reason,
+        sizes=[file.size for file in every],
+        freed=sum(file.frees for file in every[1:]),
     )
-
-
-def _pattern(grey: Floats) -> Floats:
-    return unit(grey - grey.mean(1, keepdims=True))
