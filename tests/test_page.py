@@ -1,5 +1,6 @@
 """The page, in headless Chromium."""
 
+import math
 import shutil
 
 import pytest
@@ -114,16 +115,23 @@ def test_teaching_and_undo(page, filled):
     assert (filled.status().heads, filled.captions(), scores(filled)) == (0, [], before)
 
 
-def test_scrolling_loads_more_and_duplicates_are_listed(page, filled, photos):
+def test_scrolling_loads_more_and_duplicates_are_listed(page, filled, photos, browser, served):
     for seed in range(5, 130):
         photo(photos / f"{seed}.jpg", seed)
-    shutil.copy(photos / "0.jpg", photos / "again.jpg")
+    for name in ("again.jpg", "gone.jpg"):
+        shutil.copy(photos / "0.jpg", photos / name)
     filled.ingest()
     page.reload()
     for count in (60, 120):
         page.locator(".tile").nth(count - 1).scroll_into_view_if_needed()
     expect(page.locator(".tile")).to_have_count(130)
+    (photos / "gone.jpg").unlink()
     page.get_by_role("button", name="Duplicates").click()
-    expect(page.get_by_role("listitem")).to_have_text(
-        [str(photos / "0.jpg"), str(photos / "again.jpg")]
-    )
+    facts = f"(96×64, {math.ceil((photos / '0.jpg').stat().st_size / 1000)} kB)"
+    lines = [f"{photos / '0.jpg'} {facts}", f"{photos / 'again.jpg'} {facts}"]
+    expect(page.get_by_role("listitem")).to_have_text([f"Keep {lines[0]}", lines[1]])
+    korean = browser.new_page(locale="ko-KR")
+    korean.goto(served)
+    korean.get_by_role("button", name="중복 사진").click()
+    expect(korean.get_by_role("listitem")).to_have_text([f"남길 파일 {lines[0]}", lines[1]])
+    korean.close()

@@ -82,10 +82,7 @@ def routes(library: Library) -> APIRouter:
     @router.get("/duplicates")
     def duplicates() -> list[Group]:
         """The largest 500 groups."""
-        return [
-            Group(kind=group.kind, size=group.size, photos=[Item.of(p) for p in group.photos])
-            for group in library.duplicates()[:_GROUPS_SHOWN]
-        ]
+        return [Group.of(group) for group in library.duplicates()[:_GROUPS_SHOWN]]
 
     @router.get("/photos/{id}")
     def details(id: Id) -> Details:

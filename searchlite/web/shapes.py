@@ -1,11 +1,14 @@
 """What the API returns."""
 
 from datetime import datetime
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 from pydantic import BaseModel, Field
 
 from searchlite.search.hits import Photo
+
+if TYPE_CHECKING:
+    from searchlite.search.duplicates import Duplicates
 
 Id = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -52,6 +55,18 @@ class Group(BaseModel):
     kind: str
     size: int
     photos: list[Item]
+    paths: list[str]
+    sizes: list[int]
+    keep: str
+    reason: str
+    freed: int
+
+    @classmethod
+    def of(cls, group: "Duplicates") -> Self:
+        names = {"keep": displayable(group.keep), "paths": list(map(displayable, group.paths))}
+        return cls.model_validate(
+            vars(group) | names | {"photos": list(map(Item.of, group.photos))}
+        )
 
 
 class Overview(BaseModel):

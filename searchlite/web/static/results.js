@@ -56,13 +56,14 @@ class Listing {
     const groups = await this.get("duplicates");
     this.more = false;
     if (!groups.length) $("results").append(emptyState(word("noDuplicates")));
-    for (const { kind, size, photos } of groups) {
-      const block = section(word(kind), bytes(size));
-      const names = photos.flatMap((photo) =>
-        kind === "near" ? `${photo.path} (${photo.width}×${photo.height})` : [photo.path, ...photo.copies],
+    for (const { kind, freed, photos } of groups) {
+      const block = section(word(kind), word("frees", bytes(freed)));
+      const names = photos.flatMap(({ path, copies, width, height, size }) =>
+        [path, ...copies].map((name) => `${name} (${width}×${height}, ${bytes(size)})`),
       );
       for (const photo of photos) this.add(photo, block);
-      block.append(element("ul", { className: "files" }, ...names.map((name) => element("li", {}, name))));
+      const lines = names.map((name, place) => element("li", {}, !place && element("strong", {}, `${word("keep")} `), name));
+      block.append(element("ul", { className: "files" }, ...lines));
       $("results").append(block);
     }
   }

@@ -28,6 +28,8 @@ const WORDS = {
   noDuplicates: ["No duplicates", "중복 사진이 없어요"],
   identical: ["Identical files", "똑같은 파일"],
   near: ["Near-duplicates", "거의 같은 사진"],
+  keep: ["Keep", "남길 파일"],
+  frees: ["deleting the others frees {}", "나머지를 지우면 {} 확보"],
   caption: ["caption", "설명 일치"],
   offline: ["offline", "오프라인"],
   select: ["Select {}", "{} 선택"],
