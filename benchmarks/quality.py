@@ -2,19 +2,21 @@
 
     python quality.py DATA WORK [PART...]
 
-WORK keeps one library of all the sets, so that later runs embed nothing again.
+WORK keeps one library of all the sets, so that later runs embed nothing again. Duplicates have
+libraries of their own and use no vectors, so $DUPLICATES_MODEL may name a quicker model for them.
 """
 
 import csv
 import json
+import os
 import shutil
 import sys
 import time
-from itertools import combinations
+from collections import Counter, defaultdict
 from pathlib import Path
 
+import copies
 import numpy as np
-from PIL import Image
 from recall import read_answers
 
 from searchlite import Filter, Library
@@ -138,26 +140,38 @@ def cutoff(data: Path, work: Path) -> None:
 
 
 def duplicates(data: Path, work: Path) -> None:
-    chance, truth = np.random.default_rng(0), set()
-    originals = sorted((data / "grocery").rglob("*.jpg"))[::5] + sorted(
-        (data / "everyday").glob("*.jpg")
-    )
-    (work / "copies").mkdir(exist_ok=True)
-    for number, original in enumerate(originals):
-        scale, copy = chance.uniform(0.3, 1), work / "copies" / f"{number}.jpg"
-        with Image.open(original) as image:
-            small = image.convert("RGB").resize([round(side * scale) for side in image.size])
-        small.save(copy, quality=int(chance.integers(30, 90)))
-        truth.add(frozenset((original, copy)))
-    with fresh(work) as library:
-        library.ingest(work / "copies")
-        start = time.perf_counter()
-        groups = [group.paths for group in library.duplicates() if group.kind == "near"]
-    found = {frozenset(pair) for paths in groups for pair in combinations(paths, 2)}
-    right, seconds = len(found & truth), time.perf_counter() - start
-    precision, recall = right / len(found), right / len(truth)
-    print(f"duplicates: precision {precision:.3f}, recall {recall:.3f}, {seconds:.1f} s")
-    print(*(f"  unexpected: {a} {b}" for a, b in found - truth), sep="\n")
+    for name, make in copies.COLLECTIONS.items():
+        folder = work / "duplicates" / name
+        shutil.rmtree(folder, ignore_errors=True)
+        (folder / "photos").mkdir(parents=True)
+        origins = make(data, folder / "photos")
+        with Library(folder / "library") as library:
+            library.ingest(folder / "photos", model=os.environ.get("DUPLICATES_MODEL"))
+            start = time.perf_counter()
+            groups = library.duplicates()
+        print(f"duplicates, {name}: {len(origins)} files, {time.perf_counter() - start:.1f} s")
+        score_duplicates(groups, origins)
+
+
+def score_duplicates(groups: list, origins: dict[Path, copies.Origin]) -> None:
+    """Precision is over the files offered for deletion, and recall over the copies."""
+    offered = [(origins[g.paths[0]], origins[path]) for g in groups for path in g.paths[1:]]
+    right = sum(kept.original == other.original for kept, other in offered)
+    spare = len(origins) - len({origin.original for origin in origins.values()})
+    print(f"  precision {right} of {len(offered)}, recall {right} of {spare}")
+    tally = defaultdict(Counter)
+    for group in groups:
+        largest = max(group.photos, key=lambda photo: (photo.width * photo.height, photo.size))
+        for path in group.paths:
+            if path != (original := origins[path].original) and original in group.paths:
+                kept, simple = group.paths[0] == original, largest.path == original
+                for edit in (origins[path].edit, "all"):
+                    tally[edit].update(found=1, kept=kept, simple=simple)
+    for edit, count in sorted(tally.items()):
+        print(
+            f"  {edit}: {count['found']} found with their original, which is kept for"
+            f" {count['kept']}; by most pixels, for {count['simple']}"
+        )
 
 
 PARTS = [grocery, pets, alone, simclr, presence, cutoff, duplicates]
@@ -166,8 +180,9 @@ if __name__ == "__main__":
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     data, work = (Path(argument).resolve() for argument in sys.argv[1:3])
-    with Library(work / "all") as everything:
-        everything.ingest(*(data / name for name in SETS))
+    if sys.argv[3:] != ["duplicates"]:
+        with Library(work / "all") as everything:
+            everything.ingest(*(data / name for name in SETS))
     for part in PARTS:
         if part.__name__ in sys.argv[3:] or not sys.argv[3:]:
             part(data, work)
