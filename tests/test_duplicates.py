@@ -195,13 +195,23 @@ def test_files_that_share_only_a_first_frame_differ(library, photos, ending):
     assert ingested(library) == [[f"b.{ending}", f"same as b.{ending}"]]
 
 
-def test_a_raw_is_kept_over_its_jpeg(library, photos, coffee):
+def dng(path, image):
     identity = [(50706, "B", 4, (1, 4, 0, 0)), (271, "s", 0, "Maker"), (272, "s", 0, "M1")]
     pattern = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
-    with tifffile.TiffWriter(photos / "a.dng") as tiff:
-        preview, sensor = np.asarray(coffee), np.asarray(coffee.convert("L"), np.uint16) * 200
+    with tifffile.TiffWriter(path) as tiff:
+        preview, sensor = np.asarray(image), np.asarray(image.convert("L"), np.uint16) * 200
         tiff.write(preview, photometric="rgb", subfiletype=1, subifds=1, extratags=identity)
         tiff.write(sensor, photometric=32803, subfiletype=0, extratags=pattern)
+
+
+def test_a_reduced_raw_does_not_replace_a_large_jpeg(library, photos, coffee):
+    dng(photos / "a.dng", coffee.reduce(2))
+    coffee.save(photos / "a.jpg", quality=92)
+    assert ingested(library) == []
+
+
+def test_a_raw_is_kept_over_its_jpeg(library, photos, coffee):
+    dng(photos / "a.dng", coffee)
     developed = scaled(coffee, 1.02).point(lambda level: 255 * (level / 255) ** 0.85)
     developed.save(photos / "a.jpg", quality=92, exif=shot())
     assert ingested(library) == [["a.dng", "a.jpg"]]

@@ -9,7 +9,7 @@ from searchlite.vectors import Floats
 _MOST_PIXELS = 4_000_000
 _TILE = 16  # about a letter, and JPEG's largest block
 _COLOUR_SHRINK = 4  # encoders keep colour at half size, and coarsely
-_SAMPLES = 50_000  # ample for a fit of ten numbers
+_SAMPLES = 50_000  # ample for a fit of under ten numbers
 
 # In grey levels. Compression errs on every edge, and a changed digit in one place. So the worst
 # tile may be off by what rounding leaves, plus a multiple of the usual error at edges.

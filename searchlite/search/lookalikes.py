@@ -17,7 +17,7 @@ LARGEST_CROWD = 2000
 
 _COARSE = 8  # the side of the sketch by which candidates are found
 _NEIGHBOURS = 12
-_LIKENESS = 0.97  # of those; copies have 0.99 and more
+_LIKENESS = 0.97  # a correlation; loose, since the files decide
 _EXACT_LIMIT = 5000
 _BLOCK = 4096
 

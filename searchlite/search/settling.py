@@ -15,6 +15,8 @@ from searchlite.search.renditions import Rendition
 # So that the cost stays linear, a photo is compared in full only with this many of the nearest
 # keepers, and of the finest. With one, noise misleads the thumbnails about one time in fifty.
 _TRIES = 2
+# A camera's JPEG may have a few more pixels than LibRaw counts on its sensor.
+_RAW_MARGIN = 1.2
 
 Verdict = Literal["other", "copy", "source"]
 
@@ -78,8 +80,8 @@ class Settling:
         grey = keeper.colour and not copy.colour
         if not same_picture(kept, copied, grey, _recoloured(keeper, copy)):
             return "other"
-        if copy.area > keeper.area and not keeper.raw:
-            # A small colour copy is no substitute for a large grey one that has more detail.
+        if copy.area > keeper.area * (_RAW_MARGIN if keeper.raw else 1):
+            # A small colour copy or a reduced DNG is no substitute for a file with more detail.
             return "copy" if is_source(keeper, kept, copy, copied) else "other"
         same_colours = keeper.colour == copy.colour
         return "source" if same_colours and is_source(copy, copied, keeper, kept) else "copy"
