@@ -58,6 +58,7 @@ class Library:
         self,
         *folders: StrPath,
         captions: StrPath | None = None,
+        encoding: str | None = None,
         labels_from_folders: bool | None = None,
         exclude: Sequence[str] = (),
         unexclude: Sequence[str] = (),
@@ -70,7 +71,14 @@ class Library:
         from searchlite.ingest.run import ingest
 
         request = Request(
-            folders, captions, labels_from_folders, exclude, unexclude, model, Compute(device, ray)
+            folders,
+            captions,
+            labels_from_folders,
+            exclude,
+            unexclude,
+            model,
+            Compute(device, ray),
+            encoding,
         )
         report = ingest(self._resources, request, progress or self._resources.progress)
         if report.embedded:
@@ -181,6 +189,7 @@ class Library:
         self,
         captions: StrPath | None = None,
         *,
+        encoding: str | None = None,
         loss: "Loss" = "infonce",
         self_supervised: bool = False,
         seed: int = 0,
@@ -195,14 +204,18 @@ class Library:
         if self_supervised:
             report = teaching.train_without_captions(self._resources, seed, progress)
         else:
-            report = teaching.train(self._resources, captions, loss, seed, progress)
+            report = teaching.train(self._resources, captions, encoding, loss, seed, progress)
         self._searcher.views.update()
         return report
 
-    def evaluate(self, captions: StrPath, *, progress: OnProgress | None = None) -> "Evaluation":
+    def evaluate(
+        self, captions: StrPath, *, encoding: str | None = None, progress: OnProgress | None = None
+    ) -> "Evaluation":
         from searchlite import teaching
 
-        return teaching.evaluate(self._resources, captions, progress or self._resources.progress)
+        return teaching.evaluate(
+            self._resources, captions, encoding, progress or self._resources.progress
+        )
 
     def heads(self) -> list["Version"]:
         from searchlite import teaching

@@ -1,6 +1,8 @@
 """Paths as the file system's own bytes, so that every name survives being stored."""
 
+import ntpath
 import os
+import posixpath
 import re
 import sys
 import unicodedata
@@ -9,7 +11,6 @@ from pathlib import Path
 
 StrPath = str | os.PathLike[str]
 
-_SEPARATOR = os.fsencode(os.sep)
 # The C locale says nothing about text, and the bytes are then UTF-8 in practice.
 _C_LOCALE = sys.getfilesystemencoding() == "ascii"
 # Python stands a surrogate in for each byte that the locale cannot decode.
@@ -52,8 +53,18 @@ def caseless(path: bytes) -> str:
 
 def bounds(folder: bytes) -> tuple[bytes, bytes]:
     """The half-open range of the paths beneath `folder`."""
-    stem = folder.rstrip(_SEPARATOR)
-    return stem + _SEPARATOR, stem + bytes([_SEPARATOR[0] + 1])
+    separator = _separator(folder)
+    stem = folder.rstrip(separator)
+    return stem + separator, stem + bytes([separator[0] + 1])
+
+
+def _separator(path: bytes) -> bytes:
+    """By the absolute path's own look, since a library may have come from another system."""
+    return b"/" if path.startswith(b"/") else b"\\"
+
+
+def parent(path: bytes) -> bytes:
+    return posixpath.dirname(path) if path.startswith(b"/") else ntpath.dirname(path)
 
 
 def is_within(path: bytes, folder: bytes) -> bool:
@@ -65,10 +76,14 @@ def nearest(path: bytes, folders: Sequence[bytes]) -> bytes | None:
     return max((folder for folder in folders if is_within(path, folder)), key=len, default=None)
 
 
+def outermost(path: bytes, folders: Sequence[bytes]) -> bytes | None:
+    return min((folder for folder in folders if is_within(path, folder)), key=len, default=None)
+
+
 def parents(path: bytes) -> Iterator[bytes]:
-    while (parent := os.path.dirname(path)) != path:
-        yield parent
-        path = parent
+    while (above := parent(path)) != path:
+        yield above
+        path = above
 
 
 def existing(path: bytes) -> bytes:
@@ -78,19 +93,19 @@ def existing(path: bytes) -> bytes:
 
 def as_on_disk(path: bytes) -> bytes:
     """`path` as its folders list it. Many disks accept any letter case or Unicode form."""
-    parent, name = os.path.split(path)
+    folder, name = os.path.split(path)
     if not name:
         return path
-    parent = as_on_disk(parent)
+    folder = as_on_disk(folder)
     try:
-        listed = os.listdir(parent)
+        listed = os.listdir(folder)
     except OSError:
         listed = []
     if name not in listed:
-        any_case = os.path.lexists(os.path.join(parent, name))
+        any_case = os.path.lexists(os.path.join(folder, name))
         key = caseless if any_case else comparable
         name = next((other for other in listed if key(other) == key(name)), name)
-    return os.path.join(parent, name)
+    return os.path.join(folder, name)
 
 
 def spellings(path: StrPath) -> list[bytes]:

@@ -8,7 +8,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from searchlite import paths
+from searchlite import machine, paths
 from searchlite.errors import UnreadablePhoto, UsageError
 from searchlite.resources import Resources
 from searchlite.store import files
@@ -25,7 +25,7 @@ class Pictures:
         self._room = 0  # bytes that may be written before the folder is measured again
         self._writing = threading.Lock()
         # A page asks for dozens at once, and each holds its file in memory until it is decoded.
-        self._decoding = threading.Semaphore(os.cpu_count() or 1)
+        self._decoding = threading.Semaphore(machine.cores())
 
     def of(self, photo: int | bytes, side: int | None) -> bytes:
         if side is not None and not 0 < side <= MAX_SIDE:
@@ -40,10 +40,11 @@ class Pictures:
         cached = self._folder / f"{rows[0].digest.hex()}.thumbnail"
         if side is None:
             with suppress(OSError):
-                os.utime(cached)
                 kept = cached.read_bytes()
                 # Half a JPEG may still decode, so only a checksum tells.
                 if kept[:-4] and kept[-4:] == _checksum(kept[:-4]):
+                    with suppress(OSError):  # the disk may be read-only
+                        os.utime(cached)
                     return kept[:-4]
         for row in rows:
             with (

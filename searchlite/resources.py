@@ -50,7 +50,7 @@ class Resources:
             )
 
     def text_vectors(
-        self, model: StoredModel, texts: Sequence[str], progress: OnProgress
+        self, model: StoredModel, texts: Sequence[str], progress: OnProgress, plain: bool = False
     ) -> Floats:
         """Corrected for their languages. Those that are stored as captions cost no inference."""
         encoder = self.encoder(model, progress)
@@ -58,13 +58,17 @@ class Resources:
             vectors = dict(zip(*captions.vectors_of(connection, model, texts), strict=True))
         new = [text for text in texts if text not in vectors]
         vectors.update(zip(new, encoder.embed_texts(new, progress), strict=True))
-        return encoder.references.correct(texts, unit([vectors[text] for text in texts]))
+        rows = unit([vectors[text] for text in texts])
+        return rows if plain else encoder.references.correct(texts, rows)
 
     def embed_captions(self, progress: OnProgress) -> None:
         """Gives a vector to each caption that has none yet."""
         with self.database.reading() as connection:
             model = settings.model(connection)
             texts = captions.unembedded(connection, model) if model else []
+        if model and texts:
+            # Stored vectors last, so they get the tower's full check, which a query's do not.
+            self.encoder(model, progress).tower("text", many=True)
         for start in range(0, len(texts), _CAPTIONS_PER_COMMIT):
             assert model
             part = texts[start : start + _CAPTIONS_PER_COMMIT]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from searchlite import paths
-from searchlite.photos.scan import is_offline
-from searchlite.store import captions, files, heads, schema, settings
+from searchlite.offline import Moved, moved
+from searchlite.photos.presence import obstacle_to
+from searchlite.store import captions, files, folders, heads, schema, settings
 from searchlite.store.clauses import PRESENT, beneath
 from searchlite.store.database import Database
 
@@ -15,6 +16,7 @@ class Folder:
     path: Path
     files: int
     offline: bool
+    problem: str | None  # why it cannot be read, though it is there
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Status:
     skipped: list[tuple[Path, str]]
     folders: list[Folder]
     excludes: list[str]
+    moved: list[Moved]
 
 
 def status_of(database: Database) -> Status:
@@ -39,9 +42,16 @@ def status_of(database: Database) -> Status:
             settings.model(connection, settings.NEXT_MODEL),
         )
 
+        roots, presence = folders.roots(connection), folders.presence(connection)
+        offline = [root for root in roots if presence.offline_folder(root)]
+
         def folder(root: bytes) -> Folder:
-            inside = PRESENT & beneath(schema.files.c.comparable, paths.comparable(root))
-            return Folder(paths.as_path(root), files.count(connection, inside), is_offline(root))
+            # The first is quicker, but only this system's paths are folded as it folds them.
+            inside = beneath(schema.files.c.comparable, paths.comparable(root))
+            if root in offline:
+                inside = beneath(schema.files.c.path, root)
+            count = files.count(connection, PRESENT & inside)
+            return Folder(paths.as_path(root), count, root in offline, obstacle_to(root))
 
         return Status(
             library=database.folder,
@@ -53,6 +63,7 @@ def status_of(database: Database) -> Status:
             captions=captions.count(connection),
             heads=heads.active_version(connection, model) if model else 0,
             skipped=[(paths.as_path(path), why) for path, why in files.problems(connection)],
-            folders=[folder(root) for root in settings.roots(connection)],
+            folders=[folder(root) for root in roots],
             excludes=settings.get(connection, "excludes", []),
+            moved=moved(connection, offline),
         )

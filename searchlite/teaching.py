@@ -14,6 +14,7 @@ from searchlite.resources import Resources
 from searchlite.store import heads, settings
 from searchlite.store.database import Database
 from searchlite.store.heads import Version
+from searchlite.store.lock import writer_lock
 from searchlite.store.settings import StoredModel
 from searchlite.train import evaluate as evaluation
 from searchlite.train import self_supervised, supervised
@@ -22,12 +23,19 @@ from searchlite.train.report import TrainReport
 
 
 def train(
-    resources: Resources, captions: StrPath | None, loss: Loss, seed: int, progress: OnProgress
+    resources: Resources,
+    captions: StrPath | None,
+    encoding: str | None,
+    loss: Loss,
+    seed: int,
+    progress: OnProgress,
 ) -> TrainReport:
     if loss not in get_args(Loss):
         raise UsageError(f"There is no loss {loss!r}. Use 'infonce' or 'sigmoid'.")
     problems = (
-        ingest(resources, Request(captions=captions), progress).caption_problems if captions else []
+        ingest(resources, Request(captions=captions, encoding=encoding), progress).caption_problems
+        if captions
+        else []
     )
     report = supervised.train(resources, _model(resources.database), loss, seed, progress)
     return replace(report, problems=problems)
@@ -38,14 +46,16 @@ def train_without_captions(resources: Resources, seed: int, progress: OnProgress
 
 
 def evaluate(
-    resources: Resources, captions: StrPath, progress: OnProgress
+    resources: Resources, captions: StrPath, encoding: str | None, progress: OnProgress
 ) -> evaluation.Evaluation:
-    located = locate_captions(captions)
-    model = resources.model(progress)
-    photo_ids = embed_unlisted(
-        resources, model, [path for _, path in located.rows], progress, Compute()
-    )
-    return evaluation.evaluate(resources, model, located, photo_ids, progress)
+    located = locate_captions(captions, encoding)
+    # To the end, since a prune would take the vectors of photos that are in no folder.
+    with writer_lock(resources.database, "eval"):
+        model = resources.model(progress)
+        photo_ids = embed_unlisted(
+            resources, model, [path for _, path in located.rows], progress, Compute()
+        )
+        return evaluation.evaluate(resources, model, located, photo_ids, progress)
 
 
 def versions(database: Database) -> list[Version]:

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import pytest
 from hypothesis import settings
 from support import DATA, TESTS, photo
@@ -13,6 +14,17 @@ from searchlite import Library
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["ORT_DISABLE_TELEMETRY"] = os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail the run if any test skips.")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.getoption("--no-skips") and reporter.stats.get("skipped"):
+        reporter.write_line("\nA test was skipped, which --no-skips makes a failure.", red=True)
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
 @pytest.fixture(scope="session")
@@ -88,3 +100,13 @@ def served(filled):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         yield server.stdout.readline().strip()
         server.terminate()
+
+
+@pytest.fixture
+def api(served):
+    url = httpx.URL(served)
+    headers = {"Authorization": f"Bearer {url.params['token']}"}
+    with httpx.Client(
+        base_url=url.copy_with(query=None), headers=headers, trust_env=False
+    ) as client:
+        yield client

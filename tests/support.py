@@ -2,10 +2,11 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +59,21 @@ def scores(library):
     return {path: round(hit.score, 5) for path, hit in everything(library).items()}
 
 
+def captions(library):
+    return {(c.path and c.path.name, c.text) for c in library.captions()}
+
+
+def interrupted(library, after):
+    """An ingest that Ctrl-C stops once it has read `after` files."""
+
+    def stop(event):
+        if event.done >= after:
+            raise KeyboardInterrupt
+
+    with suppress(KeyboardInterrupt):
+        library.ingest(progress=stop)
+
+
 def sql(folder, statement):
     with closing(sqlite3.connect(folder / "library.db")) as connection, connection:
         return connection.execute(statement).fetchall()
@@ -76,3 +92,14 @@ def run(*arguments, status=0, **options):
 
 def rows(*arguments):
     return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+
+
+def in_mount_namespace(script, folder):
+    """All the output of a shell script whose mounts no other process sees."""
+    isolated = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+    if not shutil.which("unshare") or subprocess.run([*isolated, "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    command = [*isolated, 'searchlite() { "$0" -m searchlite "$@"; }\n' + script, sys.executable]
+    result = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert result.returncode == 0, result.stdout.decode()
+    return result.stdout.decode()

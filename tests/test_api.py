@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 
-import httpx
 import psutil
 import pytest
 from PIL import Image, ImageCms
@@ -16,16 +15,6 @@ from support import exif, photo, picture, posix_only, run
 
 from searchlite import pictures
 from searchlite.web.guard import MAX_UPLOAD_BYTES
-
-
-@pytest.fixture
-def api(served):
-    url = httpx.URL(served)
-    headers = {"Authorization": f"Bearer {url.params['token']}"}
-    with httpx.Client(
-        base_url=url.copy_with(query=None), headers=headers, trust_env=False
-    ) as client:
-        yield client
 
 
 def found(api, **parameters):

@@ -3,7 +3,7 @@ import unicodedata
 
 import pytest
 from PIL import Image, ImageEnhance, ImageOps
-from support import DATA, exif, names, needs_data, photo, rows, run
+from support import DATA, captions, exif, names, needs_data, photo, rows, run
 
 from searchlite.captions.words import is_form_of, stem_of
 
@@ -13,10 +13,6 @@ XMP = (
     "<dc:description><rdf:Alt><rdf:li>{}</rdf:li></rdf:Alt></dc:description>"
     "</rdf:Description></rdf:RDF></x:xmpmeta>"
 )
-
-
-def captions(library):
-    return {(c.path and c.path.name, c.text) for c in library.captions()}
 
 
 def test_an_import_matches_any_spelling_reports_the_rest_and_repeats_to_no_effect(
@@ -213,3 +209,11 @@ def test_an_edited_photo_lists_its_sidecar_once(library, photos):
         photo(photos / "a.jpg", seed)
         library.ingest()
     assert captions(library) == {("a.jpg", "a picnic")}
+
+
+def test_an_encoding_can_be_named(filled, tmp_path):
+    (file := tmp_path / "c.csv").write_bytes("photos/0.jpg,ねこ".encode("shift_jis"))
+    assert "line 1 is not ascii" in run("eval", file, "--encoding", "ascii", status=1).err
+    assert "line 1 is not ascii" in run("train", file, "--encoding", "ascii", status=1).err
+    run("ingest", "--captions", file, "--encoding", "shift_jis")
+    assert captions(filled) == {("0.jpg", "ねこ")}

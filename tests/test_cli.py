@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import linux_only, photo, rows, run
+from support import TESTS, linux_only, photo, rows, run
 
 import searchlite
 
@@ -130,3 +130,13 @@ def test_prune_says_what_will_go_and_asks(filled, photos):
     assert filled.status().missing == 1
     assert "Forgot 1 file and 1 vector" in run("prune", input=b"y\n").out
     assert "Nothing to prune" in run("prune", "--yes").out
+
+
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--no-skips"], 1)])
+def test_a_skipped_test_can_fail_the_run(tmp_path, monkeypatch, options, status):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
+    shutil.copy(TESTS / "conftest.py", tmp_path)
+    shutil.copy(TESTS / "support.py", tmp_path)
+    (tmp_path / "test_it.py").write_text("import pytest\ndef test_it(): pytest.skip()")
+    command = [sys.executable, "-m", "pytest", *options]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == status

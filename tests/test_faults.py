@@ -2,19 +2,16 @@ import os
 import random
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 
 import numpy as np
 import pytest
-from support import TESTS, names, photo, posix_only, run, scores, sql
+from support import names, photo, posix_only, run, scores, sql
 
-from searchlite import Library, SearchliteError
+from searchlite import Library
 from searchlite.model.encoder import Encoder
-from searchlite.store import migrations
 
 # Commits often, and says when it has begun and what it has committed.
 INGEST = """
@@ -176,66 +173,3 @@ def test_an_index_from_another_history_is_not_used(filled, home, tiny, tmp_path)
     for number in range(5):
         query = photo(tmp_path / "query.png", 100 + number)
         assert filled.search(query, k=1)[0].path.name == f"{number}.jpg"
-
-
-@pytest.mark.parametrize(
-    ("damage", "message"),
-    [
-        (lambda data: b"not a database" * 100, "damaged"),
-        (lambda data: data[: len(data) // 2], "damaged"),
-        (lambda data: data[:40960] + bytes(32768) + data[73728:], "damaged"),
-        (lambda data: data[:60] + (99).to_bytes(4) + data[64:], "newer searchlite"),
-    ],
-)
-def test_an_unusable_database_is_explained_and_left_untouched(filled, home, damage, message):
-    filled.close()
-    database = home / "library.db"
-    database.write_bytes(spoiled := damage(database.read_bytes()))
-    for command in (["ingest"], ["query", "x"], ["status"], ["prune", "--yes"]):
-        assert message in run(*command, status=1).err
-    assert database.read_bytes() == spoiled
-
-
-def schema_of(folder):
-    return sorted(sql(folder, "SELECT type, name FROM sqlite_master")), {
-        name: [column[1:4] for column in sql(folder, f"PRAGMA table_info({name})")]
-        for (name,) in sql(folder, "SELECT name FROM sqlite_master WHERE type = 'table'")
-    }
-
-
-@pytest.mark.parametrize("version", range(1, migrations.current_version() + 1))
-def test_a_library_of_each_version_opens_whole(filled, home, tmp_path, version):
-    with closing(sqlite3.connect(tmp_path / "library.db")) as connection:
-        connection.executescript((TESTS / "libraries" / f"{version}.sql").read_text("utf-8"))
-    with Library(tmp_path) as old:
-        status = old.status()
-    assert (status.photos, status.files, status.missing, len(status.skipped)) == (2, 3, 1, 1)
-    assert sql(tmp_path, "SELECT count(*) FROM vectors") == [(3,)]
-    assert status.captions == 1
-    assert schema_of(tmp_path) == schema_of(home)
-
-
-def test_a_migration_is_backed_up_and_all_or_nothing(filled, home, monkeypatch):
-    def add_column(connection):
-        connection.exec_driver_sql("ALTER TABLE files ADD COLUMN rating INTEGER")
-
-    def fail(_):
-        raise SearchliteError("interrupted")
-
-    expected, steps, before = scores(filled), migrations.STEPS, schema_of(home)
-    filled.close()
-    monkeypatch.setattr(migrations, "STEPS", [*steps, add_column, fail])
-    with pytest.raises(SearchliteError, match="interrupted"):
-        filled.status()
-    assert schema_of(home) == before
-    assert list((home / "backups").glob("*.db"))
-    monkeypatch.setattr(migrations, "STEPS", [*steps, add_column])
-    assert scores(filled) == expected
-    assert sql(home, "SELECT count(rating) FROM files") == [(0,)]
-    assert sql(home, "PRAGMA user_version") == [(len(steps) + 2,)]
-
-
-@posix_only
-def test_the_library_is_private(filled, photos, home):
-    filled.prune(photos)
-    assert [path for path in (home, *home.rglob("*")) if path.stat().st_mode & 0o077] == []

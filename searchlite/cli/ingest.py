@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from searchlite.cli.options import LibraryOption, PrecisionOption, opened
+from searchlite.cli.moves import note_moves
+from searchlite.cli.options import EncodingOption, LibraryOption, PrecisionOption, opened
 from searchlite.cli.output import counted, note, note_problems, say
 from searchlite.model.source import Device
 
@@ -24,6 +25,7 @@ def ingest(
         Path | None,
         typer.Option(metavar="FILE", help="Import captions: CSV, TSV, JSON Lines or COCO."),
     ] = None,
+    encoding: EncodingOption = None,
     labels_from_folders: Annotated[
         bool | None, typer.Option(help="Caption each photo with its folder's name. Remembered.")
     ] = None,
@@ -60,6 +62,7 @@ def ingest(
             report = photos.ingest(
                 *folders or (),
                 captions=captions,
+                encoding=encoding,
                 labels_from_folders=labels_from_folders,
                 exclude=exclude or (),
                 unexclude=unexclude or (),
@@ -79,6 +82,7 @@ def _show(report: "IngestReport") -> None:
     note_problems(report.caption_problems)
     for folder in report.offline:
         note(f"{folder} is offline or empty. Photos indexed from it stay searchable.")
+    note_moves(report.moved)
     if waiting := report.awaiting_model:
         note(
             f"The change of model waits for {counted(len(waiting), 'file')}, such as {waiting[0]}.",

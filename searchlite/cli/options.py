@@ -27,6 +27,10 @@ LibraryOption = Annotated[
 PrecisionOption = Annotated[
     Precision, typer.Option(help="The model's arithmetic. float32 is the slower reference.")
 ]
+EncodingOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The caption file's, such as cp949. Default: detected."),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 
 # These may name files, so they keep the system's spelling. `terms.parse` tells which do.

@@ -45,6 +45,8 @@ def prune(
 
     with opened(library) as photos:
         report = photos.prune(folder, confirm=confirm)
+        if report.returned:
+            note(f"Kept {counted(len(report.returned), 'file')} that came back. Ingest again.")
         if not report.backup:
             say("Nothing to prune. `searchlite ingest` notices files that have vanished.")
             return

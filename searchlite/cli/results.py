@@ -42,7 +42,7 @@ def link(path: Path) -> str:
     """Clickable in terminals that know OSC 8; others ignore the code."""
     if not sys.stdout.isatty():
         return printable(path)
-    return f"\x1b]8;;{path.as_uri()}\x1b\\{printable(path)}\x1b]8;;\x1b\\"
+    return f"\x1b]8;;{path.absolute().as_uri()}\x1b\\{printable(path)}\x1b]8;;\x1b\\"
 
 
 def _verdict(match: bool) -> str:

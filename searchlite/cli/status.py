@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from searchlite.cli.moves import note_moves
 from searchlite.cli.options import JsonOption, LibraryOption, opened
 from searchlite.cli.output import counted, note, print_json, say
 
 if TYPE_CHECKING:
-    from searchlite.status import Status
+    from searchlite.status import Folder, Status
 
 
 def status(
@@ -49,12 +50,17 @@ def _show(summary: "Status") -> None:
         ("Heads", summary.heads and f"version {summary.heads}"),
         ("Missing", summary.missing and f"{summary.missing:,} (`searchlite prune` forgets them)"),
         ("Skipped", summary.skipped and f"{len(summary.skipped):,} (--skipped lists them)"),
-        *(
-            ("Folder", f"{f.path} ({counted(f.files, 'file')}{', offline' if f.offline else ''})")
-            for f in summary.folders
-        ),
+        *(("Folder", _described(folder)) for folder in summary.folders),
         *(("Exclude", glob) for glob in summary.excludes),
     ]
     say(*(f"{label:10}{value}" for label, value in rows if value))
+    note_moves(summary.moved)
+    if not summary.moved and any(folder.offline for folder in summary.folders):
+        note("If an offline folder has moved, ingest its new place. Nothing is embedded again.")
     if not summary.photos:
         note("The library is empty. Add photos with: searchlite ingest ./photos")
+
+
+def _described(folder: "Folder") -> str:
+    state = ", offline" if folder.offline else folder.problem and f", unreadable: {folder.problem}"
+    return f"{folder.path} ({counted(folder.files, 'file')}{state or ''})"

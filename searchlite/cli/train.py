@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from searchlite.cli.options import JsonOption, LibraryOption, opened
+from searchlite.cli.options import EncodingOption, JsonOption, LibraryOption, opened
 from searchlite.cli.output import counted, note, note_problems, print_json, say
 from searchlite.cli.plot import check_plot, draw
 from searchlite.errors import UsageError
@@ -19,6 +19,7 @@ def train(
     captions: Annotated[
         Path | None, typer.Argument(metavar="CAPTIONS", help="A caption file to import first.")
     ] = None,
+    encoding: EncodingOption = None,
     loss: Annotated[
         Literal["infonce", "sigmoid"], typer.Option(help="CLIP's loss, or SigLIP's.")
     ] = "infonce",
@@ -54,7 +55,9 @@ def train(
             photos.use_heads(use or 0)
             say(f"Version {use} is on." if use else "The base model is on.")
             return
-        report = photos.train(captions, loss=loss, self_supervised=self_supervised, seed=seed)
+        report = photos.train(
+            captions, encoding=encoding, loss=loss, self_supervised=self_supervised, seed=seed
+        )
     note_problems(report.problems)
     judged = (
         f"{report.held_out:,} held out" if report.held_out else "them all (too few to hold out)"
@@ -72,6 +75,7 @@ def train(
 
 def evaluate(
     captions: Annotated[Path, typer.Argument(metavar="CAPTIONS", help="A caption file.")],
+    encoding: EncodingOption = None,
     as_json: JsonOption = False,
     library: LibraryOption = None,
 ) -> None:
@@ -82,7 +86,7 @@ def evaluate(
       searchlite eval test.csv
     """
     with opened(library) as photos:
-        result = photos.evaluate(captions)
+        result = photos.evaluate(captions, encoding=encoding)
     note_problems(result.problems)
     if result.trained_on:
         note(

@@ -11,7 +11,7 @@ from searchlite import paths
 from searchlite.ingest.captioning import sync_sidecars
 from searchlite.ingest.embed import Broken, Content, Outcome, Read
 from searchlite.ingest.report import IngestReport
-from searchlite.ingest.succession import inherit
+from searchlite.ingest.succession import inherit, inherit_on_arrival
 from searchlite.photos import dates
 from searchlite.photos.scan import Blocked
 from searchlite.store import captions, files, vectors
@@ -27,20 +27,21 @@ def commit_outcomes(
     before = files.by_path(connection, [read.file.path for read in reads])
     files.put(connection, [_file_row(read, photos[read.digest]) for read in reads])
 
-    beside, successions = [], []
+    beside, successions, arrived = [], [], {}
     for read in reads:
         old, photo_id = before.get(read.file.path), photos[read.digest].id
         if old is None or old.state != "present":
             report.added += 1
+            arrived[read.file.path] = photo_id
         elif old.photo_id == photo_id:
             report.unchanged += 1
         else:
             report.updated += 1
         if old and old.photo_id not in (None, photo_id):
             successions.append((old.photo_id, photo_id))
-        if old or read.captions:
-            beside.append((read.file.path, photo_id, read.captions))
+        beside.append((read.file.path, photo_id, read.captions))
     inherit(connection, successions)
+    inherit_on_arrival(connection, arrived)
     report.captions += sync_sidecars(connection, beside)
     commit_failures(connection, outcomes, report)
 

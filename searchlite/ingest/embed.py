@@ -13,7 +13,7 @@ import numpy as np
 from searchlite.captions.beside import sidecar_captions
 from searchlite.captions.embedded import descriptions
 from searchlite.errors import UnreadablePhoto
-from searchlite.photos.decoders import Decoders
+from searchlite.photos.decoders import Decoders, NeedsRoom
 from searchlite.photos.metadata import Metadata
 from searchlite.photos.scan import Blocked, Found
 from searchlite.photos.sidecars import Takeout, read_takeout
@@ -75,6 +75,8 @@ class Embedder:
                 content = None if self._is_known(digest) else self._once(digest, data)
             beside = read_takeout(file.sidecars), sidecar_captions(file.sidecars)
             return Read(file, digest, len(data), content, *beside)
+        except NeedsRoom as error:  # there may be more another time
+            return Blocked(file.path, str(error))
         except UnreadablePhoto as error:
             return Broken(file, str(error))
         except OSError as error:
@@ -96,15 +98,13 @@ class Embedder:
         return first.result()
 
     def _embed(self, data: bytes) -> Content:
-        manifest = self._encoder.manifest
-        decoded = self._decoders.for_model(data, manifest.framing)
+        decoded = self._decoders.for_model(data, self._encoder.manifest.framing)
         vector = self._encoder.embed_photo(decoded.pixels, many=True)
         if not np.isfinite(vector).all() or not vector.any():
             raise UnreadablePhoto("the model gives no usable vector for it")
         metadata = replace(decoded.metadata, descriptions=(), xmp=b"")  # which may be large
-        return Content(
-            metadata, decoded.sketch, vector, manifest.recipe, descriptions(decoded.metadata)
-        )
+        recipe = self._encoder.manifest.recipe  # only now: the CPU may have taken over from a GPU
+        return Content(metadata, decoded.sketch, vector, recipe, descriptions(decoded.metadata))
 
 
 def in_threads(

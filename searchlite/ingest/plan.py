@@ -8,11 +8,11 @@ from functools import cache
 from sqlalchemy import Connection
 
 from searchlite import paths
-from searchlite.errors import SearchliteError
 from searchlite.ingest.report import IngestReport
-from searchlite.paths import StrPath
-from searchlite.photos.scan import Blocked, Found, Scanner, is_offline, offline_test
-from searchlite.store import files, settings
+from searchlite.ingest.scope import Scope
+from searchlite.photos.presence import Identity
+from searchlite.photos.scan import Blocked, Found, Scanner
+from searchlite.store import files, folders
 
 
 @dataclass
@@ -20,53 +20,57 @@ class Plan:
     read: list[Found] = field(default_factory=list)
     blocked: list[Blocked] = field(default_factory=list)
     gone: list[bytes] = field(default_factory=list)
-
-
-def resolve_root(folder: StrPath, known: Sequence[bytes]) -> bytes:
-    """The one spelling under which the library keeps `folder`."""
-    path = paths.as_on_disk(paths.real(folder))
-    if os.path.isdir(path):
-        same = (root for root in known if os.path.isdir(root) and os.path.samefile(root, path))
-        return next(same, path)
-    for root in known:  # on a drive that is unplugged
-        if paths.comparable(root) == paths.comparable(path):
-            return root
-    if os.path.exists(path):
-        raise SearchliteError(f"{folder} is a file. Give the folder that holds it.")
-    raise SearchliteError(f"There is no folder {folder}. Check the path.")
+    offline: set[bytes] = field(default_factory=set)  # folders and links
+    identities: dict[bytes, Identity | None] = field(default_factory=dict)  # the changed ones
 
 
 class Planner:
-    def __init__(self, connection: Connection, library: bytes, report: IngestReport) -> None:
+    def __init__(
+        self, connection: Connection, scope: Scope, library: bytes, report: IngestReport
+    ) -> None:
         self._connection = connection
         self._report = report
-        self._roots = settings.roots(connection)
-        self._scanner = Scanner(self._roots, settings.get(connection, "excludes", []), library)
+        self._roots = scope.roots
+        self._scanner = Scanner(scope.roots, scope.excludes, library)
+        self._presence = folders.presence(connection, scope.roots)
         self._plan = Plan()
         self._walked: list[bytes] = []
 
     def add_folders(self, chosen: Sequence[bytes]) -> None:
-        self._walked = [root for root in self._roots if paths.nearest(root, chosen)]
-        for root in self._walked:
-            if is_offline(root):
-                self._report.offline.append(paths.as_path(root))
-                continue
-            remembered = files.stamps(self._connection, root)
-            self._compare(self._scanner.walk(root), remembered)
-            # What is in an inner root or an unreadable folder is not gone for being unseen.
-            closed = {
-                other for other in self._roots if other != root and paths.is_within(other, root)
-            }
-            closed |= {blocked.path for blocked in self._plan.blocked}
-            self._lose({p: r for p, r in remembered.items() if closed.isdisjoint(paths.parents(p))})
+        for start in sorted({*chosen, *(r for r in self._roots if paths.nearest(r, chosen))}):
+            covering = paths.nearest(start, self._walked)
+            root = paths.nearest(start, self._roots)
+            if not covering or paths.nearest(covering, self._roots) != root:
+                self._walked.append(start)
+                self._walk(start)
+
+    def _walk(self, start: bytes) -> None:
+        if offline := self._presence.offline_folder(start):
+            self._plan.offline.add(offline)
+            return
+        remembered = files.stamps(self._connection, start)
+        self._compare(self._scanner.walk(start), remembered)
+        # What is in an inner root or an unreadable folder is not gone for being unseen.
+        closed = {root for root in self._roots if root != start and paths.is_within(root, start)}
+        closed |= {blocked.path for blocked in self._plan.blocked}
+
+        def is_open(path: bytes) -> bool:
+            return closed.isdisjoint((path, *paths.parents(path)))
+
+        self._lose({path: row for path, row in remembered.items() if is_open(path)})
+        before, now = folders.identities(self._connection, start), self._scanner.identities
+        for folder in before.keys() - now.keys():
+            if is_open(folder) and not self._presence.offline_folder(folder):
+                self._plan.identities[folder] = None
+        self._plan.identities |= {f: new for f, new in now.items() if new != before.get(f)}
+        now.clear()
 
     def add_files(self, named: Iterable[bytes]) -> None:
         wanted = {path for path in named if not paths.nearest(path, self._walked)}
         rows = files.by_path(self._connection, list(wanted)).values()
         remembered = {row.path: (row.stamp, row.state) for row in rows if row.state != "missing"}
         self._compare(self._scanner.examine(wanted), remembered)
-        offline = offline_test(self._roots)
-        self._lose({path: row for path, row in remembered.items() if not offline(path)})
+        self._lose(remembered)
 
     def loose_files(self) -> list[bytes]:
         """Those that a caption file brought in from outside all the roots."""
@@ -87,6 +91,7 @@ class Planner:
         # Recent photos first: they are the likeliest to be looked for while the rest goes on.
         self._plan.read.sort(key=lambda found: -found.modified)
         self._report.videos = self._scanner.videos
+        self._report.offline = [paths.as_path(path) for path in sorted(self._plan.offline)]
         return self._plan
 
     def _compare(self, seen: Iterable[Found | Blocked], remembered: files.Stamps) -> None:
@@ -102,6 +107,10 @@ class Planner:
             else:
                 self._report.skipped += 1
 
-    def _lose(self, gone: files.Stamps) -> None:
-        self._plan.gone += gone
-        self._report.missing += sum(state == "present" for _, state in gone.values())
+    def _lose(self, unseen: files.Stamps) -> None:
+        for path, (_, state) in unseen.items():
+            if offline := self._presence.offline_at(path):
+                self._plan.offline.add(offline)
+            else:
+                self._plan.gone.append(path)
+                self._report.missing += state == "present"

@@ -1,17 +1,21 @@
 """Forgets files that have vanished, or a whole folder."""
 
+import os
 import shutil
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from sqlalchemy import Connection
 
 from searchlite import paths
 from searchlite.errors import SearchliteError
 from searchlite.ingest.report import PruneReport
+from searchlite.ingest.scope import Scope
 from searchlite.paths import StrPath
-from searchlite.photos.scan import offline_test
-from searchlite.store import pruning, settings
+from searchlite.photos.presence import obstacle_to
+from searchlite.photos.scan import Scanner
+from searchlite.store import folders, pruning
 from searchlite.store.clauses import beneath
 from searchlite.store.database import Database
 from searchlite.store.lock import writer_lock
@@ -25,30 +29,64 @@ def prune(
         return PruneReport([], 0)
     with writer_lock(database, "prune"):
         with database.reading() as connection:
-            doomed, roots = _folder(connection, folder) if folder else (_vanished(connection), [])
+            before = Scope.load(connection)
+            if folder:
+                (doomed, scope), returned = _folder(connection, before, folder), list[bytes]()
+            else:
+                (doomed, returned), scope = _vanished(connection, before, database), before
             vectors = pruning.count_vectors(connection, pruning.abandoned(connection, list(doomed)))
-        report = PruneReport([paths.as_path(path) for path in doomed.values()], vectors)
-        if not (doomed or roots or vectors) or not confirm(report):
+        report = PruneReport(
+            [paths.as_path(path) for path in doomed.values()],
+            vectors,
+            returned=[paths.as_path(path) for path in returned],
+        )
+        if not (doomed or scope != before or vectors) or not confirm(report):
             return report
         backup = database.back_up()
         with database.writing() as connection:
-            pruning.remove(connection, list(doomed), roots)
+            pruning.remove(connection, list(doomed))
+            scope.save(connection)
         shutil.rmtree(database.derived, ignore_errors=True)
     return replace(report, backup=backup)
 
 
-def _vanished(connection: Connection) -> dict[int, bytes]:
-    offline = offline_test(settings.roots(connection))
-    missing = pruning.files_where(connection, files.c.state == "missing")
-    return {id: path for id, path in missing.items() if not offline(path)}
+def _vanished(
+    connection: Connection, scope: Scope, database: Database
+) -> tuple[dict[int, bytes], list[bytes]]:
+    """The missing files that a new look shows to be gone, and those that have come back."""
+    presence, obstacle = folders.presence(connection), cache(obstacle_to)
+    missing = {
+        id: path
+        for id, path in pruning.files_where(connection, files.c.state == "missing").items()
+        if not presence.offline_at(path) and not obstacle(paths.parent(path))
+    }
+    # An excluded file is on disk too, so it takes a scan to tell.
+    scanner = Scanner(scope.roots, scope.excludes, paths.real(database.folder))
+    there = {path for path in missing.values() if os.path.lexists(path)}
+    roots = {paths.nearest(path, scope.roots) for path in there}
+    seen = {found.path for root in roots if root for found in scanner.walk(root)}
+    loose = scanner.examine(path for path in there if not paths.nearest(path, scope.roots))
+    returned = there & (seen | {found.path for found in loose})
+    return {id: path for id, path in missing.items() if path not in returned}, sorted(returned)
 
 
-def _folder(connection: Connection, folder: StrPath) -> tuple[dict[int, bytes], list[bytes]]:
-    target = paths.comparable(paths.as_on_disk(paths.real(folder)))
-    doomed = pruning.files_where(connection, beneath(files.c.comparable, target))
-    roots = [r for r in settings.roots(connection) if paths.is_within(paths.comparable(r), target)]
-    if not doomed and not roots:
+def _folder(
+    connection: Connection, scope: Scope, folder: StrPath
+) -> tuple[dict[int, bytes], Scope]:
+    """The files beneath `folder`, and what the library covers without it."""
+    typed = os.fsencode(folder)
+    # As it stands: another system's path, such as C:\Photos, means nothing on this one.
+    target = typed if typed in scope.roots else paths.as_on_disk(paths.real(folder))
+    folded = paths.comparable(target)
+    inside = beneath(files.c.comparable, folded) | beneath(files.c.path, target)
+    doomed = pruning.files_where(connection, inside | (files.c.path == target))
+
+    def outside(known: list[bytes]) -> list[bytes]:
+        return [other for other in known if not paths.is_within(paths.comparable(other), folded)]
+
+    rest = replace(scope, roots=outside(scope.roots), labelled=outside(scope.labelled))
+    if not doomed and rest == scope:
         raise SearchliteError(
             f"The library has nothing in {folder}. `searchlite status` lists its folders."
         )
-    return doomed, roots
+    return doomed, rest

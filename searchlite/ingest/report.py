@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from searchlite.offline import Moved
+
 
 @dataclass
 class IngestReport:
@@ -18,6 +20,7 @@ class IngestReport:
     captions: int = 0  # new ones
     awaiting_model: list[Path] = field(default_factory=list)  # unreadable, and holding up a change
     offline: list[Path] = field(default_factory=list)
+    moved: list[Moved] = field(default_factory=list)
     problems: list[tuple[Path, str]] = field(default_factory=list)  # skipped in this run, and why
     caption_problems: list[str] = field(default_factory=list)  # rows left out, with their lines
 
@@ -27,3 +30,4 @@ class PruneReport:
     files: list[Path]
     vectors: int
     backup: Path | None = None  # None where nothing was deleted
+    returned: list[Path] = field(default_factory=list)  # missing at the last ingest, but there now

@@ -24,3 +24,4 @@ class Request:
     unexclude: Sequence[str] = ()
     model: StrPath | None = None
     compute: Compute = Compute()
+    encoding: str | None = None  # of the caption file

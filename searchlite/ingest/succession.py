@@ -1,6 +1,8 @@
-"""Hands typed captions on from a photo to its edited self, and to no other."""
+"""Copies typed captions from a photo to its edited self, and to no other."""
 
-from collections.abc import Iterable
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 
 import numpy as np
@@ -16,19 +18,59 @@ _COMPARED_SIDE = 16
 # Each is a start and an end, as shares of a side: crops that keep at least half of it.
 _SPANS = [(a / 16, b / 16) for a in range(9) for b in range(a + 8, 17)]
 _SAME_DETAIL = 0.8
+# Of the many photos that may be called 1.jpg, only the latest few are compared.
+_NAMESAKES = 8
 
 
 def inherit(connection: Connection, successions: Iterable[tuple[int, int]]) -> None:
-    """Each item is the photo that a file held, and the one that has taken its place."""
+    """Each item is a photo, and the one that has taken its place. The first loses nothing."""
     for old, new in successions:
-        typed = [row.text for row in captions.of_photos(connection, [old]) if row.origin == "typed"]
-        if old != new and typed and _is_edit(connection, old, new):
-            captions.add(connection, [Pair(new, text) for text in typed], "typed")
-            if not files.locations(connection, [old]):
-                captions.remove(connection, [Pair(old, text) for text in typed])
+        typed = [row for row in captions.of_photos(connection, [old]) if row.origin == "typed"]
+        if not typed:
+            continue
+        copied = captions.copied_to_edit(connection, old, new)
+        restored = captions.copied_to_edit(connection, new, old) is not None
+        if copied is not None or restored or is_edit(connection, old, new):
+            # Each only once, so that one which the user has taken off the edit stays off.
+            pairs = [Pair(new, row.text) for row in typed if row.id > (copied or 0)]
+            captions.add(connection, pairs, "typed")
+            captions.note_edit(connection, old, new, max(copied or 0, typed[-1].id))
 
 
-def _is_edit(connection: Connection, old: int, new: int) -> bool:
+def inherit_on_arrival(connection: Connection, arrived: Mapping[bytes, int]) -> None:
+    """A photo that was both moved and edited is known by its name."""
+    if arrived:
+        _inherit_by_name(connection, captions.typed_on_missing_files(connection), arrived)
+
+
+def inherit_from_vanished(connection: Connection, gone: Collection[bytes]) -> None:
+    """The same where the edit came first, in this run or in one that was stopped."""
+    missing = captions.typed_on_missing_files(connection) if gone else {}
+    if vanished := {path: missing[path] for path in gone if path in missing}:
+        namesakes = files.named(connection, set(map(os.path.basename, vanished)))
+        _inherit_by_name(connection, vanished, namesakes)
+
+
+def _inherit_by_name(
+    connection: Connection, vanished: Mapping[bytes, int], present: Mapping[bytes, int]
+) -> None:
+    before, now = _by_name(vanished), _by_name(present)
+    for name in before.keys() & now.keys():
+        moved = before[name] & now[name]
+        old, new = (sorted(side[name] - moved)[-_NAMESAKES:] for side in (before, now))
+        inherit(connection, product(old, new))
+
+
+def _by_name(photo_at: Mapping[bytes, int]) -> dict[bytes, set[int]]:
+    photos = defaultdict(set)
+    for path, photo_id in photo_at.items():
+        photos[os.path.basename(path)].add(photo_id)
+    return photos
+
+
+def is_edit(connection: Connection, old: int, new: int) -> bool:
+    if old == new:
+        return True
     photos = {row.id: row for row in files.with_sketches(connection, [old, new])}
     before, after = photos[old], photos[new]
     if (

@@ -1,7 +1,6 @@
 """Runs a converted tower with OpenVINO."""
 
 import io
-import os
 import threading
 from functools import cache
 from pathlib import Path
@@ -11,10 +10,11 @@ import numpy as np
 import openvino
 from numpy.typing import NDArray
 
+from searchlite import machine
 from searchlite.vectors import Floats, unit
 
 VERSION: str = openvino.__version__
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = machine.cores()
 
 # OpenVINO's bindings let go of the GIL inside C++ static initialisers, so two threads that make
 # their first calls together can deadlock. Inference itself runs outside this lock.

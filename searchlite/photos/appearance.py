@@ -21,6 +21,8 @@ _UPRIGHT = {
 }
 # Art this light would vanish on white.
 _LIGHT_ART = 235
+_PLAIN = ("RGB", "L", "CMYK")
+_STRIP_ROWS = 32
 
 
 def orientation_of(image: Image.Image) -> int:
@@ -33,11 +35,7 @@ def orientation_of(image: Image.Image) -> int:
 def as_seen(image: Image.Image, side: int, orientation: int, to_show: bool = False) -> Image.Image:
     """Upright and opaque, and reduced as far as leaves ample detail for `side` pixels."""
     profile = image.info.get("icc_profile")
-    image = _eight_bit(image)
-    factor = min(image.size) // (3 * side)
-    if factor > 1:
-        image = image.reduce(factor)
-    image = _flattened(image)
+    image = _flattened(_reduced(image, min(image.size) // (3 * side)))
     # Models are trained on RGB values as they are stored, but inks mean little without a profile.
     if (
         profile
@@ -54,8 +52,31 @@ def is_blank(picture: Image.Image) -> bool:
     return lightest - darkest < 8
 
 
+def _reduced(image: Image.Image, factor: int) -> Image.Image:
+    """In eight bits. Converting and reducing each copy what they work on, so they get strips."""
+    if _is_deep(image):  # its white is that of the whole picture
+        image = _eight_bit(image)
+    if factor <= 1:
+        return _eight_bit(image)
+    if image.mode in _PLAIN and not image.has_transparency_data:
+        return image.reduce(factor)
+    rows = factor * _STRIP_ROWS
+    strips = [
+        _eight_bit(image.crop((0, top, image.width, min(top + rows, image.height)))).reduce(factor)
+        for top in range(0, image.height, rows)
+    ]
+    whole = Image.new(strips[0].mode, (strips[0].width, sum(strip.height for strip in strips)))
+    for number, strip in enumerate(strips):
+        whole.paste(strip, (0, number * _STRIP_ROWS))
+    return whole
+
+
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
+
+
 def _eight_bit(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):
+    if _is_deep(image):
         # convert() would clip these to white.
         deep = image if image.mode in ("I;16", "F") else image.convert("I")
         top = deep.getextrema()[1]
@@ -64,7 +85,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
         return deep.point(lambda value: value * (255 / max(white, top))).convert("L")
     if image.has_transparency_data:
         return image if image.mode == "RGBA" else image.convert("RGBA")
-    if image.mode in ("RGB", "L", "CMYK"):
+    if image.mode in _PLAIN:
         return image
     return image.convert("L" if image.mode == "1" else "RGB")
 

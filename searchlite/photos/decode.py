@@ -14,7 +14,7 @@ from searchlite.photos.appearance import as_seen, is_blank, orientation_of
 from searchlite.photos.augment import random_view
 from searchlite.photos.decoders import Decoded, NeedsRoom
 from searchlite.photos.framing import Framing
-from searchlite.photos.kinds import LARGE_PIXELS, MAX_PIXELS
+from searchlite.photos.kinds import MAX_PIXELS
 from searchlite.photos.metadata import Metadata, describe, tags_of
 from searchlite.photos.sketch import sketch_of
 
@@ -26,38 +26,36 @@ _FRAMES_TRIED = 100
 
 class _Want(NamedTuple):
     side: int  # the shorter side needs this many pixels
-    alone: bool  # no other large picture is being decoded
+    room: int  # the pixels that it may hold in memory
     to_show: bool = False
 
 
-def for_display(data: bytes, side: int, alone: bool) -> bytes:
+def for_display(data: bytes, side: int, room: int) -> bytes:
     """An sRGB JPEG that fits in a square of `side`, with no metadata."""
-    picture = _decode(data, _Want(max(1, side * 2 // 3), alone, to_show=True))[0]
+    picture = _decode(data, _Want(max(1, side * 2 // 3), room, to_show=True))[0]
     picture.thumbnail((side, side), Image.Resampling.LANCZOS)
     picture.info.clear()
     picture.save(output := io.BytesIO(), "JPEG", quality=86)
     return output.getvalue()
 
 
-def for_model(data: bytes, framing: Framing, alone: bool) -> Decoded:
-    picture, metadata = _decode(data, _Want(framing.side, alone))
+def for_model(data: bytes, framing: Framing, room: int) -> Decoded:
+    picture, metadata = _decode(data, _Want(framing.side, room))
     pixels = framing.pixels(picture)
     return Decoded(pixels, sketch_of(picture), metadata)
 
 
-def views(data: bytes, framing: Framing, seed: str, alone: bool) -> list[bytes]:
-    picture, chance = _decode(data, _Want(framing.side, alone))[0], random.Random(seed)
+def views(data: bytes, framing: Framing, seed: str, room: int) -> list[bytes]:
+    picture, chance = _decode(data, _Want(framing.side, room))[0], random.Random(seed)
     return [framing.pixels(random_view(picture, chance)) for _ in range(2)]
 
 
 def _decode(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
     warnings.simplefilter("ignore")
-    side, alone = want.side, want.alone
+    side, room = want.side, want.room
     try:
-        if raw.looks_raw(data) and (
-            found := raw.open_raw(data, side, partial(_admit, alone=alone))
-        ):
+        if raw.looks_raw(data) and (found := raw.open_raw(data, side, partial(_admit, room=room))):
             image, size, orientation, tags = found
             return as_seen(image, side, orientation, want.to_show), describe(
                 tags, _upright(size, orientation), image
@@ -75,22 +73,22 @@ def _decode(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
     except Image.DecompressionBombError:
         raise UnreadablePhoto(_TOO_MANY_PIXELS) from None
     except MemoryError:
-        raise
+        raise NeedsRoom from None
     except Exception as error:  # each decoder has errors of its own
         raise UnreadablePhoto(f"damaged: {' '.join(str(error).split())}") from None
 
 
 def _decode_picture(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
-    side, alone = want.side, want.alone
-    image = _open(data, alone)
+    side, room = want.side, want.room
+    image = _open(data, room)
     width, height = image.size
-    _admit(image.size, alone=True)
+    _admit(image.size, MAX_PIXELS)
     is_jpeg = image.format in ("JPEG", "MPO")
     # JPEG's scaling is coarse, so leave a proper filter the last halving.
     wanted = 2 * side if is_jpeg and not want.to_show else side
     image.draft("RGB", (wanted, wanted))
     # A progressive JPEG is held whole, however small it is drawn.
-    _admit((width, height) if image.info.get("progressive") else image.size, alone)
+    _admit((width, height) if image.info.get("progressive") else image.size, room)
     tags = tags_of(image.getexif)
     image.load()
     if image.format == "TIFF":
@@ -104,7 +102,7 @@ def _decode_picture(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
             if not is_blank(picture):
                 break
             image.seek(frame)
-            _admit(image.size, alone)
+            _admit(image.size, room)
             picture = as_seen(image, side, orientation, want.to_show)
     return picture, describe(tags, _upright((width, height), orientation), image)
 
@@ -117,12 +115,12 @@ def _decode_unfinished_jpeg(data: bytes, want: _Want) -> tuple[Image.Image, Meta
     return picture, metadata
 
 
-def _open(data: bytes, alone: bool) -> Image.Image:
+def _open(data: bytes, room: int) -> Image.Image:
     formats = _FORMATS
     if jxl.is_jxl(data):
         import pillow_jxl  # noqa: F401
 
-        _admit(jxl.size_of(data), alone)
+        _admit(jxl.size_of(data), room)
         formats = ["JXL"]
     elif data[4:8] == b"ftyp" and b"avif" not in data[8:40]:
         import pillow_heif
@@ -135,10 +133,10 @@ def _open(data: bytes, alone: bool) -> Image.Image:
 _TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
-def _admit(size: tuple[int, int], alone: bool) -> None:
+def _admit(size: tuple[int, int], room: int) -> None:
     if size[0] * size[1] > MAX_PIXELS:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
-    if size[0] * size[1] > LARGE_PIXELS and not alone:
+    if size[0] * size[1] > room:
         raise NeedsRoom
 
 

@@ -6,11 +6,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from searchlite import machine
 from searchlite.errors import UnreadablePhoto
 from searchlite.photos.framing import Framing
-from searchlite.photos.kinds import LARGE_BYTES, MAX_BYTES
+from searchlite.photos.kinds import LARGE_BYTES, LARGE_PIXELS, MAX_BYTES
 from searchlite.worker import Worker, WorkerDied
 
 if TYPE_CHECKING:
@@ -18,6 +20,10 @@ if TYPE_CHECKING:
 
 # Ten times what the largest allowed file takes.
 _PATIENCE_SECONDS = 300
+# Pillow holds four bytes a pixel, and most decoders a copy of their own beside it.
+_LEAST_BYTES_PER_PIXEL, _SHARED_BYTES_PER_PIXEL = 5, 8
+# The pool has no more places than can each take a camera's picture.
+_USUAL_PIXELS = 25_000_000
 
 
 @dataclass(frozen=True)
@@ -28,16 +34,25 @@ class Decoded:
 
 
 class NeedsRoom(UnreadablePhoto):
-    """The picture is too large to decode while other large ones are."""
+    """The picture takes more memory than it was allowed."""
+
+    def __str__(self) -> str:
+        return "too large for the memory that is free"
 
 
 class Decoders:
-    """A pool of processes that grows on demand, to one more than the cores."""
+    """A pool of processes that grows on demand, as far as the cores and the memory allow."""
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._large = threading.RLock()
-        self._places = threading.Semaphore((os.cpu_count() or 1) + 1)
+
+    @cached_property
+    def _share(self) -> tuple[threading.Semaphore, int]:
+        """The places in the pool, and how many pixels each may hold."""
+        budget = machine.free_memory() // 2 // _SHARED_BYTES_PER_PIXEL
+        places = max(1, min(machine.cores() + 1, budget // _USUAL_PIXELS))
+        return threading.Semaphore(places), min(LARGE_PIXELS, budget // places)
 
     @contextmanager
     def reading(self, path: bytes | os.PathLike[str]) -> Iterator[bytes]:
@@ -53,7 +68,11 @@ class Decoders:
             if not status.st_size:
                 raise UnreadablePhoto("empty file")
             with self._large if status.st_size > LARGE_BYTES else nullcontext():
-                yield file.read()
+                try:
+                    data = file.read()
+                except MemoryError:
+                    raise NeedsRoom from None
+                yield data
 
     def for_model(self, data: bytes, framing: Framing) -> Decoded:
         decoded: Decoded = self._decode("for_model", data, framing)
@@ -74,32 +93,32 @@ class Decoders:
                 self._idle.pop().close()
 
     def _decode(self, function: str, *arguments: object) -> Any:
+        places, room = self._share
         try:
-            with self._places:
-                return self._call(function, *arguments, False)
+            with places:
+                return self._call(function, *arguments, room)
         except (NeedsRoom, WorkerDied):
             pass  # a first death may be no fault of the file: memory was short, or it was killed
         with self._large:
+            room = machine.free_memory() // _LEAST_BYTES_PER_PIXEL
             try:
-                return self._call(function, *arguments, True, fresh=True)
+                return self._call(function, *arguments, room, fresh=True)
             except WorkerDied:
                 raise UnreadablePhoto("crashes or stalls the image decoder") from None
 
     def _call(self, function: str, *arguments: object, fresh: bool = False) -> Any:
         worker = self._borrow(fresh)
-        watchdog = threading.Timer(_PATIENCE_SECONDS, worker.kill)
-        watchdog.daemon = True
-        watchdog.start()
         reusable = False
         try:
-            result = worker.call(f"searchlite.photos.decode:{function}", *arguments)
+            result = worker.call(
+                f"searchlite.photos.decode:{function}", *arguments, patience=_PATIENCE_SECONDS
+            )
             reusable = not fresh
             return result
         except UnreadablePhoto:
             reusable = not fresh
             raise
         finally:
-            watchdog.cancel()
             if reusable:
                 self._idle.append(worker)
             else:

@@ -8,6 +8,7 @@ PHOTO_SUFFIXES = RAW_SUFFIXES | {
 VIDEO_SUFFIXES = frozenset(
     {"3gp", "avi", "flv", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "webm", "wmv"}
 )
+_HOUSEKEEPING = {"@eadir", "#recycle", "#snapshot", "$recycle.bin", "system volume information"}
 
 # Room for a 200 MP phone photo and a 30,000 x 10,000 panorama.
 MAX_PIXELS = 320_000_000
@@ -20,3 +21,14 @@ LARGE_BYTES = 100_000_000
 def suffix(name: str) -> str:
     stem, _, ending = name.rpartition(".")
     return ending.lower() if stem else ""
+
+
+def is_housekeeping(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _HOUSEKEEPING
+
+
+def icloud_name(name: str) -> str | None:
+    """Older iCloud leaves `.a.jpg.icloud` in place of an `a.jpg` that it has evicted."""
+    if name.startswith(".") and name.endswith(".icloud") and suffix(name[1:-7]) in PHOTO_SUFFIXES:
+        return name[1:-7]
+    return None

@@ -7,16 +7,23 @@ import stat
 import struct
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from searchlite import paths
 from searchlite.photos import sidecars
-from searchlite.photos.kinds import PHOTO_SUFFIXES, VIDEO_SUFFIXES, suffix
+from searchlite.photos.kinds import (
+    PHOTO_SUFFIXES,
+    VIDEO_SUFFIXES,
+    icloud_name,
+    is_housekeeping,
+    suffix,
+)
+from searchlite.photos.presence import Identity, identity_of, is_litter
 
-_HOUSEKEEPING = {"@eadir", "#recycle", "#snapshot", "$recycle.bin", "system volume information"}
 # Windows: offline, recall on open, recall on data access. macOS: SF_DATALESS.
 _CLOUD_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
 _CLOUD_FLAG = 0x40000000
@@ -40,27 +47,11 @@ class Blocked(NamedTuple):
     reason: str
 
 
-def is_offline(root: bytes) -> bool:
-    """Missing or empty, as the mount point of an unplugged drive is."""
-    try:
-        with os.scandir(os.fsdecode(root)) as entries:
-            return all(
-                _is_ignored(entry.name) and not _icloud_name(entry.name) for entry in entries
-            )
-    except OSError:
-        return True
-
-
-def offline_test(roots: Sequence[bytes]) -> Callable[[bytes], bool]:
-    """Tells whether a file's root is offline or, for a file outside them all, its own folder."""
-    folder_is_offline = cache(is_offline)
-    return lambda path: folder_is_offline(paths.nearest(path, roots) or os.path.dirname(path))
-
-
 class Scanner:
     def __init__(self, roots: Sequence[bytes], excludes: Sequence[str], library: bytes) -> None:
         """No walk enters `library`, or another of `roots`, which has a walk of its own."""
         self.videos = 0
+        self.identities: dict[bytes, Identity] = {}  # of the folders found to hold something
         self._roots = roots
         self._excluded_paths = {_folded(glob).rstrip("/") for glob in excludes}
         self._visited = {_identity(f) for f in (*roots, library) if os.path.isdir(f)}
@@ -69,17 +60,31 @@ class Scanner:
         ]
         self._excluded = re.compile(f"(?:.*/)?(?:{'|'.join(globs)})", re.DOTALL) if globs else None
 
-    def walk(self, root: bytes) -> Iterator[Found | Blocked]:
-        top = os.fsdecode(root)
-        folders: list[str] = [top]
+    def reaches(self, root: bytes, folder: bytes) -> bool:
+        """Whether a walk of `root` would go into `folder`, which is beneath it."""
+        steps = (s for s in (folder, *paths.parents(folder)) if len(s) > len(root))
+        return not any(
+            self._leaves_out(os.path.basename(step), step, os.fsdecode(root))
+            or (os.path.isdir(step) and _is_hidden(Path(step)))
+            for step in map(os.fsdecode, steps)
+        )
+
+    def walk(self, start: bytes) -> Iterator[Found | Blocked]:
+        """`start` is a root, or a folder beneath one."""
+        first, top = os.fsdecode(start), os.fsdecode(paths.nearest(start, self._roots) or start)
+        folders: list[str] = [first]
         links: list[str] = []  # last, so that a folder is known by its own name where possible
         while folders or links:
             folder = folders.pop() if folders else links.pop()
             try:
-                if folder != top and not self._first_visit(folder):
+                if folder != first and not self._first_visit(folder):
                     continue
                 with os.scandir(folder) as listing:
                     entries = sorted(listing, key=lambda entry: entry.name)
+                if not all(is_litter(entry.name) for entry in entries):
+                    self.identities[os.fsencode(folder)] = identity_of(folder)
+            except FileNotFoundError:
+                continue
             except OSError as error:
                 yield Blocked(os.fsencode(folder), f"unreadable folder: {error.strerror}")
                 continue
@@ -115,9 +120,9 @@ class Scanner:
         photos: list[Entry] = []
         beside: dict[str, Entry] = {}
         for entry in entries:
-            if name := _icloud_name(entry.name):
+            if name := icloud_name(entry.name):
                 yield Blocked(os.fsencode(entry.path[: -len(entry.name)] + name), _PLACEHOLDER)
-            if _is_ignored(entry.name) or (self._excluded and self._is_excluded(entry.path, top)):
+            if self._leaves_out(entry.name, entry.path, top):
                 continue
             ending = suffix(entry.name)
             try:
@@ -137,10 +142,33 @@ class Scanner:
             if not _is_hidden(entry) and (found := _examine(entry, beside)):
                 yield found
 
-    def _is_excluded(self, path: str, top: str) -> bool:
-        assert self._excluded
+    def _leaves_out(self, name: str, path: str, top: str) -> bool:
+        if is_housekeeping(name):
+            return True
+        if not self._excluded:
+            return False
         relative = _folded(path[len(top) :]).lstrip("/")
         return bool(self._excluded.fullmatch(relative)) or _folded(path) in self._excluded_paths
+
+
+def has_changed(path: bytes, stamp: bytes) -> bool:
+    """Whether the file's size or times are no longer those in `stamp`."""
+    return not stamp.startswith(_stamp(os.stat(path)))
+
+
+def with_sidecars(files: Iterable[bytes]) -> set[bytes]:
+    """Those of `files`, there or not, that have a caption's sidecar lying at their place."""
+
+    @cache
+    def listing(folder: bytes) -> set[str]:
+        with suppress(OSError):
+            return {_folded(name) for name in os.listdir(os.fsdecode(folder))}
+        return set()
+
+    def names(file: bytes) -> Iterable[str]:
+        return sidecars.caption_names(_folded(os.fsdecode(os.path.basename(file))))
+
+    return {file for file in files if not listing(os.path.dirname(file)).isdisjoint(names(file))}
 
 
 def _examine(entry: Entry, beside: dict[str, Entry]) -> Found | Blocked | None:
@@ -183,23 +211,12 @@ def _identity(folder: str | bytes) -> object:
     return (status.st_dev, status.st_ino) if status.st_ino else paths.real(os.fsdecode(folder))
 
 
-def _is_ignored(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _HOUSEKEEPING
-
-
-def _is_hidden(entry: Entry) -> bool:
+def _is_hidden(entry: Entry | Path) -> bool:
     if os.name != "nt":
         return False
     attributes = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0)
     return bool(attributes & stat.FILE_ATTRIBUTE_HIDDEN)
 
 
-def _icloud_name(name: str) -> str | None:
-    """Older iCloud leaves `.a.jpg.icloud` in place of an `a.jpg` that it has evicted."""
-    if name.startswith(".") and name.endswith(".icloud") and suffix(name[1:-7]) in PHOTO_SUFFIXES:
-        return name[1:-7]
-    return None
-
-
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).lower().replace(os.sep, "/")
+    return unicodedata.normalize("NFC", paths.legible(name)).lower().replace(os.sep, "/")

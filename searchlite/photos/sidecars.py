@@ -24,11 +24,15 @@ class Takeout:
     position: Position | None = None
 
 
-def possible_names(photo: str) -> Iterable[str]:
-    """The names that sidecars of `photo` may have. All names are NFC and lower case."""
+def caption_names(photo: str) -> Iterable[str]:
     for ending in ("txt", "xmp"):
         yield f"{photo}.{ending}"
         yield f"{photo.rpartition('.')[0]}.{ending}"
+
+
+def possible_names(photo: str) -> Iterable[str]:
+    """The names that sidecars of `photo` may have. All names are NFC and lower case."""
+    yield from caption_names(photo)
     yield f"{photo}.json"
     if match := _TAKEOUT_COPY.fullmatch(photo):
         stem, copy, ending = match.groups("")

@@ -9,8 +9,7 @@ from sqlalchemy import ColumnElement, Connection
 
 from searchlite import paths
 from searchlite.errors import UnreadablePhoto
-from searchlite.photos.scan import offline_test
-from searchlite.store import files, settings
+from searchlite.store import files, folders
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,11 @@ def describe(
     connection: Connection, photo_ids: Sequence[int], condition: ColumnElement[bool] | None = None
 ) -> dict[int, Photo]:
     """Each photo under the name of a file that meets `condition` and, if it can be, is online."""
-    offline = offline_test(settings.roots(connection))
+    presence = folders.presence(connection)
+
+    def offline(path: bytes) -> bool:
+        return presence.offline_at(path) is not None
+
     described = {}
     for photo_id, rows in files.locations(connection, photo_ids, condition).items():
         first, *others = sorted(rows, key=lambda row: (not row.wanted, offline(row.path), row.path))

@@ -15,7 +15,7 @@ from searchlite.search.query import Embedded, Query, embed, terms_of
 from searchlite.search.searcher import combined
 from searchlite.store import captions, files, heads, settings, vectors
 from searchlite.store.heads import Heads, through
-from searchlite.vectors import Floats, unit
+from searchlite.vectors import Floats
 
 # Texts lie close together; above this, two say much the same.
 _SAME_SENSE = 0.9
@@ -40,7 +40,8 @@ def search_captions(
     resources: Resources, query: Query, k: int | None, where: Filter | None, base: bool
 ) -> list[CaptionHit]:
     terms, condition = terms_of(query), where.condition() if where else None
-    resources.embed_captions(resources.progress)
+    if not resources.database.read_only:
+        resources.embed_captions(resources.progress)
     with resources.database.reading() as connection:
         model = settings.model(connection)
         photo_of = captions.texts_with_photo(connection, condition)
@@ -48,9 +49,9 @@ def search_captions(
             return []
         tuned = Heads() if base else heads.active(connection, model)
         embedded = [embed(resources, connection, model, term, base) for term in terms]
-        texts, rows = captions.vectors_of(connection, model, photo_of)
+        texts = sorted(photo_of)
+        rows = resources.text_vectors(model, texts, resources.progress, base)
         references = resources.encoder(model).references
-        rows = unit(rows) if base else references.correct(texts, unit(rows))
         scores = (tuned.texts(rows) @ combined(embedded, tuned, tuned.image)).clip(-1, 1)
         best = np.argsort(-scores, kind="stable")[:k].tolist()
         places = files.last_paths(connection, [photo_of[texts[row]] for row in best])

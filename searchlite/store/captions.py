@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite.captions.words import words_of
 from searchlite.store.clauses import PRESENT, among
-from searchlite.store.schema import caption_words, captions, files, text_vectors
+from searchlite.store.schema import caption_words, captions, edits, files, text_vectors
 from searchlite.store.settings import StoredModel
+from searchlite.store.sidecars import CLAIMED
 from searchlite.store.vectors import pack, unpack
 from searchlite.vectors import Floats
 
@@ -17,8 +18,15 @@ Origin = Literal["typed", "sidecar", "embedded", "folder"]
 
 TYPED = captions.c.origin == "typed"
 _VISIBLE = exists().where(files.c.photo_id == captions.c.photo_id, PRESENT)
+_COPIED_TO_AN_EDIT = exists().where(
+    edits.c.original_id == captions.c.photo_id, edits.c.last_caption >= captions.c.id
+)
+# An original keeps its captions in case it is restored, but until then its edit speaks for it.
 # What was found in or beside a file is of no interest once no file holds that photo.
-WORTH_LISTING = TYPED | exists().where(files.c.photo_id == captions.c.photo_id)
+WORTH_LISTING = _VISIBLE | (
+    ~_COPIED_TO_AN_EDIT & (TYPED | exists().where(files.c.photo_id == captions.c.photo_id))
+)
+_THESE = (captions.c.photo_id == bindparam("photo")) & (captions.c.text == bindparam("words"))
 
 
 class Pair(NamedTuple):
@@ -26,17 +34,15 @@ class Pair(NamedTuple):
     text: str
 
 
-def add(
-    connection: Connection, pairs: Iterable[Pair], origin: Origin, via: bytes | None = None
-) -> int:
+def add(connection: Connection, pairs: Iterable[Pair], origin: Origin) -> int:
     """Returns how many were new. Typing a caption that was found elsewhere makes it a typed one."""
-    rows = [{"photo_id": id, "text": text, "origin": origin, "via": via} for id, text in pairs]
+    rows = [{"photo_id": id, "text": text, "origin": origin} for id, text in pairs]
     if not rows:
         return 0
     last = connection.scalar(select(func.max(captions.c.id))) or 0
     statement = insert(captions)
     if origin == "typed":
-        statement = statement.on_conflict_do_update(set_={"origin": origin, "via": None})
+        statement = statement.on_conflict_do_update(["photo_id", "text"], set_={"origin": origin})
     else:
         statement = statement.on_conflict_do_nothing()
     connection.execute(statement, rows)
@@ -49,9 +55,43 @@ def add(
 
 
 def remove(connection: Connection, pairs: Iterable[Pair]) -> int:
-    these = (captions.c.photo_id == bindparam("photo")) & (captions.c.text == bindparam("words"))
     rows = [{"photo": photo_id, "words": text} for photo_id, text in pairs]
-    return connection.execute(delete(captions).where(these), rows).rowcount if rows else 0
+    return connection.execute(delete(captions).where(_THESE), rows).rowcount if rows else 0
+
+
+def remove_text(connection: Connection, text: str) -> int:
+    """From every photo. Returns how many of those were listed."""
+    listed = len(where(connection, (captions.c.text == text) & WORTH_LISTING))
+    connection.execute(delete(captions).where(captions.c.text == text))
+    return listed
+
+
+def remove_labels(connection: Connection, pairs: Iterable[Pair]) -> None:
+    """A folder's name that a sidecar says too stays, as the sidecar's."""
+    if rows := [{"photo": photo_id, "words": text} for photo_id, text in pairs]:
+        connection.execute(update(captions).where(_THESE, CLAIMED).values(origin="sidecar"), rows)
+        connection.execute(delete(captions).where(_THESE, ~CLAIMED), rows)
+
+
+def typed_on_missing_files(connection: Connection) -> dict[bytes, int]:
+    """The files that have vanished with a typed caption on their photo."""
+    captioned = select(captions.c.photo_id).where(TYPED)
+    query = select(files.c.path, files.c.photo_id).where(files.c.photo_id.in_(captioned))
+    return dict(connection.execute(query.where(files.c.state == "missing")).all())
+
+
+def copied_to_edit(connection: Connection, original_id: int, edit_id: int) -> int | None:
+    """The id of the last caption that the edit was given; None if it is no known edit."""
+    query = select(edits.c.last_caption).filter_by(original_id=original_id, edit_id=edit_id)
+    last: int | None = connection.scalar(query)
+    return last
+
+
+def note_edit(connection: Connection, original_id: int, edit_id: int, last_caption: int) -> None:
+    statement = insert(edits).prefix_with("OR REPLACE")
+    connection.execute(
+        statement.values(original_id=original_id, edit_id=edit_id, last_caption=last_caption)
+    )
 
 
 def where(connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:

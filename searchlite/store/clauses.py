@@ -2,21 +2,31 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, select
 
 from searchlite import paths
 from searchlite.store.schema import files
 
 PRESENT = files.c.state == "present"
 
+_PARAMETERS = 900  # before 3.32, SQLite takes 999
+
 
 def among(column: ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> ColumnElement[bool]:
     """IN with one parameter, so that SQLite's limit on their number does not apply."""
     listed = func.json_each(json.dumps(list(values))).table_valued("value")
     return column.in_(select(listed.c.value))
+
+
+def having_any(
+    connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Sequence[bytes]
+) -> Iterator[Row[Any]]:
+    """For bytes, which JSON cannot carry."""
+    for start in range(0, len(values), _PARAMETERS):
+        yield from connection.execute(query.where(column.in_(values[start : start + _PARAMETERS])))
 
 
 def beneath(column: ColumnElement[Any], folder: bytes) -> ColumnElement[bool]:

@@ -1,23 +1,32 @@
 """Opens a library's database, and guards it."""
 
+import os
+import shutil
 import sqlite3
+import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from datetime import datetime
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, QueuePool, create_engine, exc
 
 from searchlite.errors import SearchliteError
-from searchlite.store import migrations
+from searchlite.store import backups, migrations
 from searchlite.store.clauses import angle_between
 
 # Up to this size a check for damage is too quick to notice, so every opening makes one.
 _ALWAYS_CHECKED_BYTES = 16_000_000
-_BACKUPS_KEPT = 3
 _BUSY_SECONDS = 60
 _CACHE_KILOBYTES = 16_000
+# The first to have upserts. Some supported Linux systems have 3.26.
+_OLDEST_SQLITE = (3, 24)
+_DISK_FAULTS = (
+    sqlite3.SQLITE_FULL,
+    sqlite3.SQLITE_IOERR,
+    sqlite3.SQLITE_READONLY,
+    sqlite3.SQLITE_CANTOPEN,
+)
 
 
 class Database:
@@ -27,8 +36,17 @@ class Database:
         self.folder = folder
         self.path = folder / "library.db"
         self.derived = folder / "derived"  # all of it can be made again
+        # A large database is not checked at each opening, so what one command finds is noted.
+        self._damage_note = folder / "damaged"
         self._engine: Engine | None = None
+        self._held = ExitStack()
         self._opening = threading.Lock()
+
+    @property
+    def read_only(self) -> bool:
+        return self.path.exists() and not all(
+            os.access(path, os.W_OK) for path in (self.folder, self.path)
+        )
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -43,10 +61,18 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
+        self.prepare_to_write()
         with self._explaining(), _transaction(self._open(), "BEGIN IMMEDIATE") as connection:
             yield connection
 
-    def create_folder(self) -> None:
+    def prepare_to_write(self) -> None:
+        if self.read_only:
+            raise SearchliteError(
+                f"The library {self.folder} is read-only. It can be searched and exported; "
+                "to change it, copy it to a disk that you can write to."
+            )
+        if self._damage_note.exists():
+            self.check()
         with self._explaining():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not any(self.folder.iterdir()):
@@ -56,43 +82,74 @@ class Database:
         """Stops here if any page is damaged, before more is written beside it."""
         with self.reading() as connection:
             self._check(connection)
+        self._damage_note.unlink(missing_ok=True)
 
     def back_up(self) -> Path:
         with self.reading() as connection:
-            return self._back_up(connection)
+            self._check(connection)  # a damaged copy must not push out a good one
+            return backups.save(connection, self.folder)
 
     def close(self) -> None:
-        if self._engine:
-            self._engine.dispose()
-            self._engine = None
+        self._held.close()
+        self._engine = None
 
     def _open(self) -> Engine:
         with self._opening:
             if self._engine is None:
                 if not self.path.exists():
-                    self.create_folder()
-                    self.path.touch(0o600)
-                engine = create_engine(
-                    "sqlite://", creator=self._connect, poolclass=QueuePool, max_overflow=-1
-                )
-                try:
-                    self._prepare(engine)
-                except BaseException:
-                    engine.dispose()
-                    raise
-                self._engine = engine
+                    self._create()
+                # SQLite would take it for a new database, and delete the log beside it.
+                if not self.path.stat().st_size:
+                    raise self._damaged()
+                with ExitStack() as held:
+                    self._engine = self._ready_engine(held)
+                    self._held = held.pop_all()
             return self._engine
 
-    def _connect(self) -> sqlite3.Connection:
-        connection = sqlite3.connect(
-            self.path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False
-        )
-        connection.execute("PRAGMA foreign_keys = ON")
-        connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
-        connection.create_function("angle_between", 4, angle_between, deterministic=True)
-        return connection
+    def _create(self) -> None:
+        """Whole or not at all, so that an empty file can only mean damage."""
+        with self._changing_schema():
+            if self.path.exists():
+                return
+            draft = self.folder / "unfinished.db"
+            # A log left by a database that was moved away would be played into this one.
+            for stale in (*self.folder.glob("unfinished.db*"), *self.folder.glob("library.db-*")):
+                stale.unlink()
+            draft.touch(0o600)
+            with _engine(draft.as_uri()) as engine:
+                migrations.upgrade(engine)
+            draft.replace(self.path)
 
-    def _prepare(self, engine: Engine) -> None:
+    def _ready_engine(self, held: ExitStack) -> Engine:
+        if self.read_only:
+            return self._read_only_engine(held)
+        engine = held.enter_context(_engine(self.path.as_uri()))
+        if self._is_outdated(engine):
+            with self._changing_schema():
+                if self._is_outdated(engine):  # unless another process has just seen to it
+                    with _transaction(engine, "BEGIN") as connection:
+                        self._check(connection)
+                        backups.save(connection, self.folder)
+                    migrations.upgrade(engine)
+        return engine
+
+    def _read_only_engine(self, held: ExitStack) -> Engine:
+        log = self.path.with_name("library.db-wal")
+        if not (log.exists() and log.stat().st_size):
+            engine = held.enter_context(_engine(f"{self.path.as_uri()}?immutable=1"))
+            if not self._is_outdated(engine):
+                return engine
+        # Playing the log and migrating both write, so they are done on a private copy.
+        scratch = held.enter_context(tempfile.TemporaryDirectory(prefix="searchlite-"))
+        for original in filter(Path.exists, (self.path, log)):
+            shutil.copyfile(original, Path(scratch, original.name))
+        engine = held.enter_context(_engine(Path(scratch, self.path.name).as_uri()))
+        if self._is_outdated(engine):
+            migrations.upgrade(engine)
+        return engine
+
+    def _is_outdated(self, engine: Engine) -> bool:
+        """Raises where it cannot be used at all."""
         current = migrations.current_version()
         with _transaction(engine, "BEGIN") as connection:
             version = migrations.stored_version(connection)
@@ -107,43 +164,22 @@ class Database:
                 )
             if self.path.stat().st_size < _ALWAYS_CHECKED_BYTES:
                 self._check(connection)
-            if 0 < version < current:
-                self._back_up(connection)
-        if version < current:
-            from filelock import FileLock
+        return version < current
 
-            # SQLite does not wait its turn to change the journal mode.
-            with FileLock(self.folder / "schema.lock", mode=0o600), engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA page_size = 8192")  # five vectors fill it
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-                migrations.upgrade(connection)
-                connection.commit()
+    @contextmanager
+    def _changing_schema(self) -> Iterator[None]:
+        from filelock import FileLock
+
+        with FileLock(self.folder / "schema.lock", mode=0o600):
+            yield
 
     def _check(self, connection: Connection) -> None:
         if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar_one() != "ok":
             raise self._damaged()
 
-    def _back_up(self, connection: Connection) -> Path:
-        self._check(connection)  # a damaged copy must not push out a good one
-        folder = self.folder / "backups"
-        folder.mkdir(0o700, exist_ok=True)
-        draft = folder / "unfinished"
-        draft.unlink(missing_ok=True)
-        draft.touch(0o600)
-        source = connection.connection.driver_connection
-        assert source
-        try:
-            with closing(sqlite3.connect(draft)) as copy:
-                source.backup(copy)
-            backup = draft.replace(folder / f"library-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
-        finally:
-            draft.unlink(missing_ok=True)
-        for old in sorted(set(folder.glob("library-*.db")) - {backup})[: 1 - _BACKUPS_KEPT]:
-            old.unlink()
-        return backup
-
     def _damaged(self) -> SearchliteError:
+        with suppress(OSError):  # then nothing else can be written there either
+            self._damage_note.touch(0o600)
         return SearchliteError(
             f"The database {self.path} is damaged, and has been left as it is.\n"
             f"Restore a copy from {self.folder / 'backups'}, or move it away and ingest again."
@@ -173,12 +209,28 @@ class Database:
         )
 
 
-_DISK_FAULTS = (
-    sqlite3.SQLITE_FULL,
-    sqlite3.SQLITE_IOERR,
-    sqlite3.SQLITE_READONLY,
-    sqlite3.SQLITE_CANTOPEN,
-)
+@contextmanager
+def _engine(uri: str) -> Iterator[Engine]:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise SearchliteError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and searchlite needs "
+            f"{'.'.join(map(str, _OLDEST_SQLITE))} or later. Use a newer build of Python."
+        )
+
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            uri, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+        )
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
+        connection.create_function("angle_between", 4, angle_between, deterministic=True)
+        return connection
+
+    engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
 
 
 @contextmanager
@@ -190,10 +242,7 @@ def _transaction(engine: Engine, begin: str) -> Iterator[Connection]:
 
 @contextmanager
 def _empty() -> Iterator[Connection]:
-    engine = create_engine("sqlite://")
-    try:
-        with engine.begin() as connection:
-            migrations.upgrade(connection)
+    with _engine("file::memory:") as engine:
+        migrations.upgrade(engine)
+        with engine.begin() as connection:  # the pool's one connection, which has the tables
             yield connection
-    finally:
-        engine.dispose()

@@ -1,7 +1,8 @@
 """Queries on files and the photos that they hold."""
 
+import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from sqlalchemy import (
     Select,
     bindparam,
     delete,
+    exists,
     func,
     select,
     true,
@@ -20,13 +22,11 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite import paths
-from searchlite.store.clauses import PRESENT, among, beneath
+from searchlite.store.clauses import PRESENT, among, beneath, having_any
 from searchlite.store.schema import files, photos, sketches
 
 Values = dict[str, Any]
 Stamps = dict[bytes, tuple[bytes, str]]
-
-_PARAMETERS = 10_000  # SQLite takes 32,766
 
 
 def stamps(connection: Connection, root: bytes) -> Stamps:
@@ -37,22 +37,30 @@ def stamps(connection: Connection, root: bytes) -> Stamps:
 
 
 def photos_by_digest(connection: Connection, digests: Sequence[bytes]) -> dict[bytes, Row[Any]]:
-    rows = connection.execute(select(photos).where(photos.c.digest.in_(digests)))
+    rows = having_any(connection, select(photos), photos.c.digest, digests)
     return {row.digest: row for row in rows}
+
+
+def digests_of(connection: Connection, photo_ids: Iterable[int]) -> dict[int, bytes]:
+    query = select(photos.c.id, photos.c.digest).where(among(photos.c.id, photo_ids))
+    return dict(connection.execute(query).all())
 
 
 def by_path(connection: Connection, wanted: Sequence[bytes]) -> dict[bytes, Row[Any]]:
     query = select(*files.c["path", "photo_id", "state", "stamp", "problem"])
-    parts = (wanted[start : start + _PARAMETERS] for start in range(0, len(wanted), _PARAMETERS))
-    rows = (
-        row for part in parts for row in connection.execute(query.where(files.c.path.in_(part)))
-    )
-    return {row.path: row for row in rows}
+    return {row.path: row for row in having_any(connection, query, files.c.path, wanted)}
 
 
-def photo_at(connection: Connection, spellings: Sequence[bytes]) -> int | None:
+def file_at(connection: Connection, spellings: Sequence[bytes]) -> Row[Any] | None:
+    """The file that is known by one of these names, if it has ever held a photo."""
     rows = by_path(connection, spellings)
-    return next((rows[p].photo_id for p in spellings if p in rows and rows[p].photo_id), None)
+    return next((rows[p] for p in spellings if p in rows and rows[p].photo_id), None)
+
+
+def named(connection: Connection, names: Container[bytes]) -> dict[bytes, int]:
+    """The present files that have one of `names`, in any folder. Reads every path."""
+    rows = connection.execute(select(files.c.path, files.c.photo_id).where(PRESENT))
+    return {path: photo_id for path, photo_id in rows if os.path.basename(path) in names}
 
 
 def outside(connection: Connection, roots: Sequence[bytes]) -> list[bytes]:
@@ -135,8 +143,8 @@ def put(connection: Connection, rows: list[Values]) -> None:
     if rows:
         statement = insert(files)
         changes = {name: statement.excluded[name] for name in rows[0] if name != "path"}
-        named = [row | {"comparable": paths.comparable(row["path"])} for row in rows]
-        connection.execute(statement.on_conflict_do_update(["path"], set_=changes), named)
+        whole = [row | {"comparable": paths.comparable(row["path"])} for row in rows]
+        connection.execute(statement.on_conflict_do_update(["path"], set_=changes), whole)
 
 
 def mark_missing(connection: Connection, gone: Iterable[bytes]) -> None:
@@ -145,6 +153,24 @@ def mark_missing(connection: Connection, gone: Iterable[bytes]) -> None:
         # Of a file that never held a photo there is nothing to keep.
         connection.execute(delete(files).where(here, files.c.photo_id.is_(None)), rows)
         connection.execute(update(files).where(here).values(state="missing", problem=None), rows)
+
+
+def read_again(connection: Connection, file_paths: Iterable[bytes]) -> None:
+    """At the next ingest that finds them."""
+    if rows := [{"file": path} for path in file_paths]:
+        here = files.c.path == bindparam("file")
+        connection.execute(update(files).where(here).values(stamp=b""), rows)
+
+
+def found_elsewhere(connection: Connection, folder: bytes, offline: Sequence[bytes]) -> int:
+    """How many files beneath `folder` have a copy that is beneath none of `offline`."""
+    copies = files.alias()
+    copied = exists().where(
+        copies.c.photo_id == files.c.photo_id,
+        copies.c.state == "present",
+        *(~beneath(copies.c.path, other) for other in offline),
+    )
+    return count(connection, PRESENT & beneath(files.c.path, folder) & copied)
 
 
 def locations(

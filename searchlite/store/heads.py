@@ -105,7 +105,7 @@ def add(
         photo_ids=np.array(sorted(taught.photo_ids), "<i8").tobytes(),
         **{name: m if m is None else m.astype("<f4").tobytes() for name, m in maps.items()},
     )
-    return int(connection.execute(statement.returning(heads.c.id)).scalar_one())
+    return connection.execute(statement).lastrowid
 
 
 def versions(connection: Connection, model: StoredModel) -> list[Version]:

@@ -14,7 +14,7 @@ from searchlite.store.database import Database
 @contextmanager
 def writer_lock(database: Database, job: str) -> Iterator[None]:
     """The system releases it when its holder dies, so it is never stale."""
-    database.create_folder()
+    database.prepare_to_write()
     # A file apart, because Windows lets nobody read a locked one.
     holder = database.folder / "writer.txt"
     lock = FileLock(database.folder / "writer.lock", mode=0o600)

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from searchlite.store.captions import TYPED
 from searchlite.store.clauses import among
-from searchlite.store.schema import captions, files, photos, roots, text_vectors, vectors
+from searchlite.store.schema import captions, files, photos, text_vectors, vectors
 
 
 def files_where(connection: Connection, condition: ColumnElement[bool]) -> dict[int, bytes]:
@@ -25,10 +25,9 @@ def count_vectors(connection: Connection, photo_ids: Sequence[int]) -> int:
     return connection.execute(query).scalar_one()
 
 
-def remove(connection: Connection, file_ids: Sequence[int], folders: Sequence[bytes]) -> None:
+def remove(connection: Connection, file_ids: Sequence[int]) -> None:
     photo_ids = abandoned(connection, file_ids)
     connection.execute(delete(files).where(among(files.c.id, file_ids)))
-    connection.execute(delete(roots).where(roots.c.path.in_(folders)))
     # A photo with typed captions keeps its row, so that they are there if it comes back.
     typed = exists().where(captions.c.photo_id == photos.c.id, TYPED)
     connection.execute(delete(vectors).where(among(vectors.c.photo_id, photo_ids)))

@@ -1,4 +1,4 @@
-"""The tables. A change to them needs a step in migrations.py."""
+"""The tables. A change to them needs a step in migrations/."""
 
 from sqlalchemy import (
     JSON,
@@ -26,11 +26,20 @@ settings = Table(
     Column("value", JSON, nullable=False),
 )
 
-roots = Table(
-    "roots",
+roots = Table("roots", metadata, Column("path", LargeBinary, primary_key=True))
+
+# Beneath these, the name of a photo's folder is its caption.
+labelled_folders = Table(
+    "labelled_folders", metadata, Column("path", LargeBinary, primary_key=True)
+)
+
+# Each folder as it was when it last held something, to tell unplugged from emptied.
+folders = Table(
+    "folders",
     metadata,
     Column("path", LargeBinary, primary_key=True),
-    Column("labelled", Boolean, nullable=False),  # its folders' names are captions
+    Column("inode", LargeBinary, nullable=False),
+    Column("mounted", Boolean, nullable=False),
 )
 
 # One row for each distinct content, wherever and however often it is on disk.
@@ -113,9 +122,25 @@ captions = Table(
     Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False),
     Column("text", Text, nullable=False),
     Column("origin", Text, nullable=False),  # typed, sidecar, embedded or folder
-    Column("via", LargeBinary),  # the file whose sidecar it came from
     UniqueConstraint("photo_id", "text"),
     sqlite_autoincrement=True,
+)
+
+sidecar_claims = Table(
+    "sidecar_claims",
+    metadata,
+    Column("caption_id", ForeignKey("captions.id", ondelete="CASCADE"), primary_key=True),
+    Column("path", LargeBinary, primary_key=True, index=True),  # the file whose sidecar says it
+    sqlite_with_rowid=False,
+)
+
+# The edit has been given the original's typed captions, up to the id `last_caption`.
+edits = Table(
+    "edits",
+    metadata,
+    Column("original_id", ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True),
+    Column("edit_id", ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("last_caption", Integer, nullable=False),
 )
 
 caption_words = Table(

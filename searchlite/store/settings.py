@@ -1,4 +1,4 @@
-"""What a library remembers between runs: its folders, exclusions and model."""
+"""What a library remembers between runs: its exclusions and its model."""
 
 import os
 from dataclasses import dataclass
@@ -30,16 +30,6 @@ def put(connection: Connection, key: str, value: object) -> None:
     connection.execute(
         insert(schema.settings).prefix_with("OR REPLACE").values(key=key, value=value)
     )
-
-
-def roots(connection: Connection, **having: bool) -> list[bytes]:
-    return sorted(connection.scalars(select(schema.roots.c.path).filter_by(**having)))
-
-
-def add_root(connection: Connection, path: bytes, labelled: bool | None) -> None:
-    """With `labelled` None, a known root stays as it is."""
-    statement = insert(schema.roots).prefix_with("OR IGNORE" if labelled is None else "OR REPLACE")
-    connection.execute(statement.values(path=path, labelled=bool(labelled)))
 
 
 def model(connection: Connection, role: str = "model") -> StoredModel | None:

@@ -47,7 +47,10 @@ def routes(library: Library) -> APIRouter:
     @router.post("/captions")
     def add_caption(asked: Captioning) -> list[int]:
         """Returns the photos that did not have this caption yet."""
-        return [photo for photo in asked.photos if library.add_caption(asked.text, photo)]
+        had = {(c.photo_id, c.text) for c in library.captions(*asked.photos)}
+        library.add_caption(asked.text, *asked.photos)
+        now = library.captions(*asked.photos)
+        return [c.photo_id for c in now if (c.photo_id, c.text) not in had]
 
     @router.delete("/captions")
     def remove_caption(asked: Captioning) -> int:
