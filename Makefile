@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PHOTOS ?=
 
-.PHONY: install demo test bench
+.PHONY: install demo test docs bench
 
 install: .venv/installed
 
@@ -19,7 +19,10 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+docs: install
+	$(BIN)/python docs/commands.py
 
 bench: install
 	$(BIN)/python benchmarks/speed.py $(if $(PHOTOS),"$(PHOTOS)")

@@ -8,30 +8,32 @@ from pathlib import Path
 
 import numpy as np
 
-from searchlite import IngestReport, Library
+from searchlite import Library
+from searchlite.disk.scan import Found
+from searchlite.formats.sidecars import Takeout
 from searchlite.ingest.commit import commit_outcomes
-from searchlite.ingest.embed import Content, Read
-from searchlite.photos.metadata import Metadata
-from searchlite.photos.scan import Found
-from searchlite.photos.sidecars import Takeout
+from searchlite.ingest.passes import Pass, Standard
+from searchlite.ingest.reading import Content, Read
 from searchlite.progress import silent
 from searchlite.store import captions
+from searchlite.store.photos import Facts
+from searchlite.store.vectors import Part
 from searchlite.vectors import unit
 
 PHOTOS, BATCH, PAIRS = 100_000, 2000, 5000
 
 with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "library")) as library:
-    database, model = library._resources.database, library._resources.model(silent)
+    database, model = library._context.database, library._context.model(silent)
     chance, seconds = np.random.default_rng(0), 0
     rows = unit(chance.standard_normal((PHOTOS, model.width), np.float32))
-    metadata = Metadata(4000, 3000, datetime(2024, 5, 3), "a camera", (37.5, 127.0), (), b"")
+    facts = Facts(4000, 3000, datetime(2024, 5, 3), "exif", "a camera", 37.5, 127.0)
     for start in range(0, PHOTOS, BATCH):
         outcomes = [
             Read(
                 Found(os.fsencode(Path(scratch, str(n // 500), f"IMG_{n}.jpg")), bytes(24), 0),
                 chance.bytes(32),
                 4_000_000,
-                Content(metadata, bytes(1024), rows[n], "drawn", set()),
+                Content(set(Pass), facts, set(), bytes(1024), [Part(rows[n], "drawn")]),
                 Takeout(),
                 frozenset(),
             )
@@ -39,7 +41,7 @@ with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "library"))
         ]
         began = time.perf_counter()
         with database.writing() as connection:
-            commit_outcomes(model, IngestReport(), connection, outcomes)
+            commit_outcomes(Standard(model, exact=False), connection, outcomes)
         seconds += time.perf_counter() - began
     print(f"writer: {PHOTOS / seconds:,.0f} photos a second")
 

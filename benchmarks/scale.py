@@ -23,8 +23,10 @@ from measure import SEARCHLITE, measure
 from speed import stage
 
 from searchlite import Filter, Library
-from searchlite.photos.scan import Scanner
-from searchlite.store import files, settings, vectors
+from searchlite.disk.scan import Scanner
+from searchlite.ingest.passes import VERSIONS
+from searchlite.search.filters import selection
+from searchlite.store import files, folders, photos, settings, vectors
 from searchlite.store.database import Database
 from searchlite.vectors import unit
 
@@ -43,11 +45,11 @@ def build(seed_library: Path, folder: Path, size: int) -> None:
         model = settings.model(connection)
         real = np.vstack([block for _, block in vectors.after(connection, model, 0)])
         spread = np.linalg.cholesky(np.cov(real.T) + 1e-7 * np.eye(model.width)).astype("f4")
-        sketches = files.with_sketches(connection, files.eligible(connection))
+        sketches = photos.sketches_of(connection, files.eligible(connection))
         greys = np.array([np.frombuffer(row.pixels, np.uint8) for row in sketches])
         for table in ("files", "photos", "roots"):
             connection.exec_driver_sql(f"DELETE FROM {table}")
-        settings.add_root(connection, os.fsencode(root), None)
+        folders.set_roots(connection, [os.fsencode(root)])
     for start in range(1, size + 1, BLOCK):
         ids, album = range(start, start + BLOCK), root / f"{start:07}"
         album.mkdir(parents=True)
@@ -57,21 +59,21 @@ def build(seed_library: Path, folder: Path, size: int) -> None:
         drawn = unit(real[chance.integers(len(real), size=BLOCK)] + 0.5 * noise)
         mixed = greys[chance.integers(len(greys), size=(3, BLOCK))].mean(0).astype(np.uint8)
         found = Scanner([], [], b"").walk(os.fsencode(album))
-        rows = [
-            {"path": file.path, "stamp": file.stamp, "state": "present", "photo_id": id, "size": 0}
-            | {"taken": datetime(2005, 1, 1) + timedelta(days=7305 * id / size)}
-            for id, file in zip(ids, found, strict=True)
-        ]
+        digests = [id.to_bytes(32) for id in ids]
         with database.writing() as connection:
-            shape = {"width": 4, "height": 3}
-            files.add_photos(
-                connection, [{"id": id, "digest": id.to_bytes(32)} | shape for id in ids]
+            photos.put_facts(connection, dict.fromkeys(digests, photos.Facts(4, 3)))
+            stored = photos.by_digest(connection, digests)
+            own = [stored[digest].id for digest in digests]
+            photos.put_passes(connection, dict.fromkeys(own, VERSIONS))
+            photos.put_sketches(connection, dict(zip(own, map(bytes, mixed), strict=True)))
+            parts = ([vectors.Part(vector, "drawn")] for vector in drawn)
+            vectors.put(connection, model, dict(zip(own, parts, strict=True)))
+            days = (datetime(2005, 1, 1) + timedelta(days=7305 * id / size) for id in ids)
+            rows = zip(found, own, days, strict=True)
+            files.put_present(
+                connection,
+                [files.Present(f.path, f.stamp, id, 0, day, "file") for f, id, day in rows],
             )
-            files.add_sketches(
-                connection, [{"photo_id": id, "pixels": mixed[id - start].tobytes()} for id in ids]
-            )
-            vectors.add(connection, model.id, [(id, "drawn", drawn[id - start]) for id in ids])
-            files.put(connection, rows)
     database.close()
     shutil.rmtree(database.derived, ignore_errors=True)
 
@@ -90,18 +92,18 @@ def search(folder: Path) -> None:
             seconds.append(time.perf_counter() - start)
         print(f"  warm search with new text {1000 * median(seconds):.0f} ms")
 
-        resources = library._resources
-        with resources.database.reading() as connection:
+        context = library._context
+        with context.database.reading() as connection:
             model = settings.model(connection)
-            queries = resources.text_vectors(model, texts, lambda _: None)
+            queries = library.embed(texts)
             blocks = [(ids, unit(b) @ queries.T) for ids, b in vectors.after(connection, model, 0)]
             ids, exact = (np.concatenate(side) for side in zip(*blocks, strict=True))
         # The tower's answers are known now, so what is timed below is the search itself.
-        raw = dict(zip(texts, resources.encoder(model).embed_texts(texts), strict=True))
-        resources.encoder(model).embed_text = raw.__getitem__
+        raw = dict(zip(texts, context.encoder(model).embed_texts(texts), strict=True))
+        context.encoder(model).embed_text = raw.__getitem__
         for name, where in FILTERS.items():
-            with resources.database.reading() as connection:
-                passed = np.isin(ids, files.eligible(connection, where and where.condition()))
+            with context.database.reading() as connection:
+                passed = np.isin(ids, files.eligible(connection, selection(where)))
             seconds, shares = [], []
             for column, text in enumerate(texts):
                 truth = set(ids[passed][np.argsort(-exact[passed, column])[:10]].tolist())

@@ -5,23 +5,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from searchlite.captioner import Caption as Caption
+    from searchlite.captions.edit import Caption as Caption
+    from searchlite.collection.duplicates.groups import Duplicates as Duplicates
+    from searchlite.collection.photos import Photo as Photo
+    from searchlite.collection.prune import PruneReport as PruneReport
+    from searchlite.collection.status import Status as Status
     from searchlite.errors import SearchliteError as SearchliteError
     from searchlite.errors import UsageError as UsageError
     from searchlite.ingest.report import IngestReport as IngestReport
-    from searchlite.ingest.report import PruneReport as PruneReport
     from searchlite.library import Library as Library
     from searchlite.progress import Progress as Progress
-    from searchlite.search.duplicates import Duplicates as Duplicates
+    from searchlite.search.captions import CaptionHit as CaptionHit
+    from searchlite.search.classify import Label as Label
     from searchlite.search.filters import Filter as Filter
-    from searchlite.search.hits import Hit as Hit
-    from searchlite.search.hits import Photo as Photo
+    from searchlite.search.listing import Vectors as Vectors
     from searchlite.search.query import Term as Term
-    from searchlite.search.texts import CaptionHit as CaptionHit
-    from searchlite.search.texts import Label as Label
-    from searchlite.status import Status as Status
+    from searchlite.search.query import blend as blend
+    from searchlite.search.run import Hit as Hit
     from searchlite.store.heads import Version as Version
-    from searchlite.train.evaluate import Evaluation as Evaluation
+    from searchlite.train.evaluation import Evaluation as Evaluation
     from searchlite.train.report import TrainReport as TrainReport
 
 __version__ = "0.1.0"
@@ -33,24 +35,26 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
 # Imported on first use, so that `--help` and the decoder processes start at once.
 _HOMES = {
-    "Caption": "captioner",
-    "CaptionHit": "search.texts",
-    "Duplicates": "search.duplicates",
-    "Evaluation": "train.evaluate",
+    "Caption": "captions.edit",
+    "CaptionHit": "search.captions",
+    "Duplicates": "collection.duplicates.groups",
+    "Evaluation": "train.evaluation",
     "Filter": "search.filters",
-    "Hit": "search.hits",
+    "Hit": "search.run",
     "IngestReport": "ingest.report",
-    "Label": "search.texts",
+    "Label": "search.classify",
     "Library": "library",
-    "Photo": "search.hits",
+    "Photo": "collection.photos",
     "Progress": "progress",
-    "PruneReport": "ingest.report",
+    "PruneReport": "collection.prune",
     "SearchliteError": "errors",
-    "Status": "status",
+    "Status": "collection.status",
     "Term": "search.query",
     "TrainReport": "train.report",
     "UsageError": "errors",
+    "Vectors": "search.listing",
     "Version": "store.heads",
+    "blend": "search.query",
 }
 __all__ = list(_HOMES)
 

@@ -1,35 +1,40 @@
-"""The public class. It wires the parts together, importing each only when it is used."""
+"""The public class. It only wires the parts together, importing each when it is used."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, get_args
 
 import platformdirs
 
+from searchlite.context import Context
 from searchlite.errors import UsageError
-from searchlite.ingest.report import IngestReport, PruneReport
-from searchlite.ingest.request import Compute, Request
 from searchlite.model.source import Device, Precision
 from searchlite.paths import StrPath
-from searchlite.pictures import Pictures
 from searchlite.progress import OnProgress, silent
-from searchlite.resources import Resources
-from searchlite.status import Status, status_of
 
 if TYPE_CHECKING:
-    from searchlite.captioner import Caption, PhotoRef
-    from searchlite.search.duplicates import Duplicates
+    from searchlite.captions.edit import Caption
+    from searchlite.captions.locate import Captions, PhotoRef
+    from searchlite.collection.duplicates.groups import Duplicates
+    from searchlite.collection.photos import Photo
+    from searchlite.collection.prune import PruneReport
+    from searchlite.collection.status import Status
+    from searchlite.collection.thumbnails import Thumbnails
+    from searchlite.ingest.report import IngestReport
+    from searchlite.model.source import Choice
+    from searchlite.search.captions import CaptionHit
+    from searchlite.search.classify import Label
     from searchlite.search.filters import Filter
-    from searchlite.search.hits import Hit, Photo
-    from searchlite.search.query import Query
-    from searchlite.search.searcher import Searcher, Sort
-    from searchlite.search.texts import CaptionHit, Label
+    from searchlite.search.listing import Vectors
+    from searchlite.search.query import Query, Subject
+    from searchlite.search.run import Hit, Sort
     from searchlite.store.heads import Version
-    from searchlite.train.evaluate import Evaluation
+    from searchlite.train.evaluation import Evaluation
     from searchlite.train.job import Loss
     from searchlite.train.report import TrainReport
+    from searchlite.vectors import Floats
 
 
 class Library:
@@ -51,13 +56,12 @@ class Library:
         folder = folder or os.environ.get("SEARCHLITE_LIBRARY")
         folder = folder or platformdirs.user_data_path("searchlite", False) / "library"
         self.folder = Path(folder).expanduser().absolute()
-        self._resources = Resources(self.folder, precision, progress)
-        self._pictures = Pictures(self._resources)
+        self._context = Context(self.folder, precision, progress)
 
     def ingest(
         self,
         *folders: StrPath,
-        captions: StrPath | None = None,
+        captions: "Captions | None" = None,
         encoding: str | None = None,
         labels_from_folders: bool | None = None,
         exclude: Sequence[str] = (),
@@ -66,24 +70,16 @@ class Library:
         device: Device = "auto",
         ray: str | None = None,
         progress: OnProgress | None = None,
-    ) -> IngestReport:
+    ) -> "IngestReport":
         """Adds or refreshes the photos in `folders` or, with none, in all the known folders."""
-        from searchlite.ingest.run import ingest
+        from searchlite.ingest.pipeline import Compute
+        from searchlite.ingest.run import Request, ingest
 
+        compute = Compute(device, ray)
         request = Request(
-            folders,
-            captions,
-            labels_from_folders,
-            exclude,
-            unexclude,
-            model,
-            Compute(device, ray),
-            encoding,
+            folders, captions, encoding, labels_from_folders, exclude, unexclude, model, compute
         )
-        report = ingest(self._resources, request, progress or self._resources.progress)
-        if report.embedded:
-            self._searcher.views.update()
-        return report
+        return ingest(self._context, request, progress or self._context.progress)
 
     def search(
         self,
@@ -97,14 +93,14 @@ class Library:
     ) -> list["Hit"]:
         """The `k` nearest photos, best first; with `matches`, only those that match.
 
-        A `str` is text. A `Path`, a PIL image or an earlier hit is a photo. A list of these or of
-        `Term`s is their weighted sum.
+        A `str` is text. A `Path`, a PIL image or an earlier hit is a photo. An array is a vector.
+        A list of these or of `Term`s is their weighted sum.
         """
         return self.search_many([query], k, where=where, matches=matches, sort=sort, base=base)[0]
 
     def search_many(
         self,
-        queries: Sequence["Query"],
+        queries: Iterable["Query"],
         k: int | None = 10,
         *,
         where: "Filter | None" = None,
@@ -113,9 +109,9 @@ class Library:
         base: bool = False,
     ) -> list[list["Hit"]]:
         """As `search` for each query, but quicker."""
-        from searchlite.search.searcher import Options
+        from searchlite.search.run import Options, search_many
 
-        return self._searcher.search_many(queries, Options(k, where, matches, sort, base))
+        return [*search_many(self._context, queries, Options(k, where, matches, sort, base))]
 
     def search_captions(
         self,
@@ -123,71 +119,94 @@ class Library:
         k: int | None = 10,
         *,
         where: "Filter | None" = None,
+        matches: bool = False,
         base: bool = False,
     ) -> list["CaptionHit"]:
-        from searchlite.search.texts import search_captions
+        from searchlite.search.captions import search_captions
 
-        return search_captions(self._resources, query, k, where, base)
+        return search_captions(self._context, query, k, where, matches, base)
+
+    def suggest_captions(self, photo: "Photo", k: int = 3) -> list[str]:
+        """The nearest of the other photos' captions."""
+        from searchlite.search.captions import suggest_captions
+
+        return suggest_captions(self._context, photo, k)
 
     def classify(self, labels: Sequence[str], image: StrPath | None = None) -> list["Label"]:
         """Every label for `image` or, with none, the best label for each photo. Best first."""
-        from searchlite.search.texts import classify
+        from searchlite.search.classify import classify
 
-        return classify(self._resources, labels, image)
+        return classify(self._context, labels, image)
+
+    def embed(self, subjects: "Subject | Sequence[Subject]", *, base: bool = False) -> "Floats":
+        """The unit vector of a text or a photo or, for a list, a row for each."""
+        from searchlite.search.embedding import embed
+
+        return embed(self._context, subjects, base)
+
+    def vectors(self, *, where: "Filter | None" = None, base: bool = False) -> "Vectors":
+        """The stored photos' vectors and paths. Their products with `embed`'s are the scores."""
+        from searchlite.search.listing import stored_vectors
+
+        return stored_vectors(self._context, where, base)
 
     def newest(
-        self, k: int = 10, *, offset: int = 0, where: "Filter | None" = None
+        self, k: int | None = 10, *, offset: int = 0, where: "Filter | None" = None
     ) -> list["Photo"]:
-        from searchlite.search import hits
+        from searchlite.search.listing import newest
 
-        with self._resources.database.reading() as connection:
-            return hits.newest(connection, k, offset, where.condition() if where else None)
+        return newest(self._context, k, offset, where)
 
     def photo(self, photo_id: int) -> "Photo":
-        from searchlite.search import hits
+        from searchlite.collection.photos import one
 
-        with self._resources.database.reading() as connection:
-            return hits.one(connection, photo_id)
+        return one(self._context.database, photo_id)
 
     def picture(self, photo: int | bytes, side: int | None = None) -> bytes:
         """An upright sRGB JPEG of a photo's id or a file's content; with no `side`, a thumbnail."""
-        return self._pictures.of(photo, side)
+        return self._thumbnails.of(photo, side)
 
-    def duplicates(self, *, progress: OnProgress | None = None) -> list["Duplicates"]:
-        from searchlite.search.duplicates import find_duplicates
+    def sheet(self, photos: Sequence["Photo"], file: StrPath) -> None:
+        """Writes a numbered contact sheet, as a new .jpg or .png."""
+        from searchlite.collection.sheet import write_sheet
 
-        return find_duplicates(self._resources, progress or self._resources.progress)
+        write_sheet(self.picture, photos, file)
 
     def copy(self, photos: Sequence["Photo"], folder: StrPath) -> list[Path]:
         """Copies search results into `folder`, overwriting nothing."""
-        from searchlite.search.copying import copy_out
+        from searchlite.collection.export import copy_out
 
-        return copy_out(photos, Path(folder).expanduser())
+        return copy_out(photos, folder)
+
+    def duplicates(self, *, progress: OnProgress | None = None) -> list["Duplicates"]:
+        from searchlite.collection.duplicates.groups import find_duplicates
+
+        return find_duplicates(self._context, progress or self._context.progress)
 
     def add_caption(self, text: str, *photos: "PhotoRef") -> int:
-        """Each photo is a path or a hit's id. Returns how many did not have the caption yet."""
-        from searchlite import captioner
+        """Each photo is a path, an id or a hit. Returns how many did not have the caption yet."""
+        from searchlite.captions import edit
 
-        return captioner.add(self._resources.database, text, photos)
+        return edit.add(self._context.database, text, photos)
 
     def captions(self, *photos: "PhotoRef") -> list["Caption"]:
-        from searchlite import captioner
+        from searchlite.captions import edit
 
-        return captioner.listed(self._resources.database, photos)
+        return edit.listed(self._context.database, photos)
 
     def remove_captions(self, *photos: "PhotoRef", text: str | None = None) -> int:
-        from searchlite import captioner
+        from searchlite.captions import edit
 
-        return captioner.remove(self._resources.database, photos, text)
+        return edit.remove(self._context.database, photos, text)
 
     def export_captions(self, file: StrPath) -> int:
-        from searchlite import captioner
+        from searchlite.captions import edit
 
-        return captioner.export(self._resources.database, file)
+        return edit.export(self._context.database, file)
 
     def train(
         self,
-        captions: StrPath | None = None,
+        captions: "Captions | None" = None,
         *,
         encoding: str | None = None,
         loss: "Loss" = "infonce",
@@ -196,60 +215,63 @@ class Library:
         progress: OnProgress | None = None,
     ) -> "TrainReport":
         """Imports `captions`, trains on all captions, and switches the heads on if they help."""
-        from searchlite import teaching
+        from searchlite.train.run import train
 
-        progress = progress or self._resources.progress
-        if self_supervised and captions:
-            raise UsageError("Self-supervised training takes no captions.")
-        if self_supervised:
-            report = teaching.train_without_captions(self._resources, seed, progress)
-        else:
-            report = teaching.train(self._resources, captions, encoding, loss, seed, progress)
-        self._searcher.views.update()
-        return report
+        progress = progress or self._context.progress
+        return train(self._context, captions, encoding, loss, self_supervised, seed, progress)
 
     def evaluate(
-        self, captions: StrPath, *, encoding: str | None = None, progress: OnProgress | None = None
+        self,
+        captions: "Captions",
+        *,
+        encoding: str | None = None,
+        progress: OnProgress | None = None,
     ) -> "Evaluation":
-        from searchlite import teaching
+        from searchlite.train.run import evaluate
 
-        return teaching.evaluate(
-            self._resources, captions, encoding, progress or self._resources.progress
-        )
+        return evaluate(self._context, captions, encoding, progress or self._context.progress)
 
     def heads(self) -> list["Version"]:
-        from searchlite import teaching
+        from searchlite.train.run import versions
 
-        return teaching.versions(self._resources.database)
+        return versions(self._context)
 
     def use_heads(self, version: int) -> None:
         """Version 0 is the base model."""
-        from searchlite import teaching
+        from searchlite.train.run import use
 
-        teaching.use(self._resources.database, version)
-        self._searcher.views.update()
+        use(self._context, version)
 
-    def status(self) -> Status:
-        return status_of(self._resources.database)
+    def status(self) -> "Status":
+        from searchlite.collection.status import status_of
+
+        return status_of(self._context.database)
+
+    def models(self) -> list["Choice"]:
+        """Some good choices for `ingest`, and the library's own."""
+        from searchlite.collection.status import models
+
+        return models(self._context.database)
 
     def prune(
         self,
         folder: StrPath | None = None,
         *,
-        confirm: Callable[[PruneReport], bool] = lambda _: True,
-    ) -> PruneReport:
+        confirm: Callable[["PruneReport"], bool] = lambda _: True,
+    ) -> "PruneReport":
         """Forgets vanished files, or all of `folder`, once `confirm` has seen what will go."""
-        from searchlite.ingest.prune import prune
+        from searchlite.collection.prune import prune
 
-        report = prune(self._resources.database, folder, confirm)
-        if report.backup:
-            vars(self).pop("_searcher", None)
-            self._searcher.views.update()
-        return report
+        return prune(self._context, folder, confirm)
+
+    def serve(self, ready: Callable[[str], object], port: int = 0) -> None:
+        """Serves the web page until Ctrl-C. `ready` is given its address."""
+        from searchlite.web.server import run
+
+        run(self, port, ready)
 
     def close(self) -> None:
-        vars(self).pop("_searcher", None)
-        self._resources.close()
+        self._context.close()
 
     def __enter__(self) -> Self:
         return self
@@ -258,7 +280,7 @@ class Library:
         self.close()
 
     @cached_property
-    def _searcher(self) -> "Searcher":
-        from searchlite.search.searcher import Searcher
+    def _thumbnails(self) -> "Thumbnails":
+        from searchlite.collection.thumbnails import Thumbnails
 
-        return Searcher(self._resources)
+        return Thumbnails(self._context)

@@ -84,33 +84,3 @@ def parents(path: bytes) -> Iterator[bytes]:
     while (above := parent(path)) != path:
         yield above
         path = above
-
-
-def existing(path: bytes) -> bytes:
-    """`path`, or the file that is there under the same name in another Unicode form."""
-    return path if os.path.lexists(path) else as_on_disk(path)
-
-
-def as_on_disk(path: bytes) -> bytes:
-    """`path` as its folders list it. Many disks accept any letter case or Unicode form."""
-    folder, name = os.path.split(path)
-    if not name:
-        return path
-    folder = as_on_disk(folder)
-    try:
-        listed = os.listdir(folder)
-    except OSError:
-        listed = []
-    if name not in listed:
-        any_case = os.path.lexists(os.path.join(folder, name))
-        key = caseless if any_case else comparable
-        name = next((other for other in listed if key(other) == key(name)), name)
-    return os.path.join(folder, name)
-
-
-def spellings(path: StrPath) -> list[bytes]:
-    """The names that a library may know a file by, since a scan keeps the names of links."""
-    typed = os.path.abspath(os.path.expanduser(encoded(os.fspath(path))))
-    folder, file = os.path.split(typed)
-    in_real_folder = os.path.join(os.path.realpath(folder), file)
-    return [existing(name) for name in (typed, in_real_folder, os.path.realpath(typed))]

@@ -13,13 +13,17 @@ import subprocess
 import sys
 import threading
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, Self
+from functools import cache
+from typing import IO, Self, TypeVar, cast
 
 from searchlite.errors import SearchliteError
 from searchlite.progress import OnProgress, Progress, silent
 
 NO_TELEMETRY = {"OPENVINO_TELEMETRY_OPTOUT": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+Result = TypeVar("Result")
 
 
 class WorkerDied(SearchliteError):
@@ -55,26 +59,24 @@ class Worker:
 
     def call(
         self,
-        target: str,
-        *arguments: Any,
-        progress: OnProgress | None = None,
+        job: Callable[[], Result],
+        progress: OnProgress = silent,
         patience: float | None = None,
-    ) -> Any:
-        """The result of `module:function`, which is also given `progress` if there is one.
+    ) -> Result:
+        """Runs `job`, a partial of a module's function. `progress` hears what goes `to_parent`.
 
         A child that says nothing for `patience` seconds is killed.
         """
         assert self._child.stdin and self._child.stdout
-        message = (target, arguments, progress is not None)
         with suppress(OSError, ValueError):  # a dead child shows when its reply is read
-            _send(self._child.stdin, message)
+            _send(self._child.stdin, job)
         while isinstance(reply := self._receive(self._child.stdout, patience), Progress):
-            (progress or silent)(reply)
+            progress(reply)
         if isinstance(reply, Exception):
             raise reply
-        return reply
+        return cast(Result, reply)
 
-    def _receive(self, stream: IO[bytes], patience: float | None) -> Any:
+    def _receive(self, stream: IO[bytes], patience: float | None) -> object:
         stalled = threading.Event()
 
         def give_up() -> None:
@@ -125,31 +127,39 @@ def _send(stream: IO[bytes], message: object) -> None:
     stream.flush()
 
 
+def to_parent(event: Progress) -> None:
+    """The progress callback of a job that runs in a worker."""
+    _send(_replies(), event)
+
+
+@cache
+def _replies() -> IO[bytes]:
+    stream = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # whatever a library prints must stay out of the replies
+    return stream
+
+
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    orders, replies = os.fdopen(os.dup(0), "rb"), _replies()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # whatever a library prints must stay out of the replies
-    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
 
     def listen() -> None:
         try:
             while True:
-                requests.put(pickle.load(orders))
+                jobs.put(pickle.load(orders))
         finally:
             os._exit(0)  # the parent is gone, so stop even in the middle of a job
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
-        target, arguments, reports = requests.get()
-        _send(replies, _answer(target, arguments, reports, replies))
+        _send(replies, _answer(jobs.get()))
 
 
-def _answer(target: str, arguments: tuple[Any, ...], reports: bool, replies: IO[bytes]) -> Any:
-    module, name = target.split(":")
-    options = {"progress": lambda event: _send(replies, event)} if reports else {}
+def _answer(job: Callable[[], object]) -> object:
     try:
-        return getattr(importlib.import_module(module), name)(*arguments, **options)
+        return job()
     except SearchliteError as error:
         return error
     except OSError as error:

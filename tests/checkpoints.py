@@ -13,7 +13,7 @@ from safetensors.torch import save_file
 from support import PICTURES, TEXTS
 from transformers import SiglipConfig, SiglipImageProcessor, SiglipModel
 
-from searchlite.model.siglip import load_siglip
+from searchlite.convert.siglip_layout import load_siglip
 from searchlite.model.tokens import load_tokenizer
 
 

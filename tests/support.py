@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 TESTS = Path(__file__).parent
-DATA = (TESTS.parent.parent / "shared" / "data").resolve()
+DATA = Path(os.environ.get("SEARCHLITE_TEST_DATA") or TESTS.parents[1] / "shared/data").resolve()
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="needs the evaluation photos")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
@@ -72,6 +72,14 @@ def interrupted(library, after):
 
     with suppress(KeyboardInterrupt):
         library.ingest(progress=stop)
+
+
+def locate(file, encoding=None):
+    from searchlite.captions.locate import locate_captions
+    from searchlite.store.database import Database
+
+    with Database(file.with_name("no library")).reading() as connection:
+        return locate_captions(connection, file, encoding)
 
 
 def sql(folder, statement):

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image, ImageCms
 from support import exif, photo, picture, posix_only, run
 
-from searchlite import pictures
+from searchlite.collection import thumbnails
 from searchlite.web.guard import MAX_UPLOAD_BYTES
 
 
@@ -115,7 +115,7 @@ def test_pictures_are_upright_and_in_srgb(library, photos):
 
 
 def test_the_thumbnail_cache_is_bounded_private_and_pruned(filled, photos, home, monkeypatch):
-    monkeypatch.setattr(pictures, "CACHE_BYTES", 3 * len(filled.picture(1, 480)))
+    monkeypatch.setattr(thumbnails, "CACHE_BYTES", 3 * len(filled.picture(1, 480)))
     for shown in filled.newest():
         filled.picture(shown.id)
     kept = [path.stat() for path in home.rglob("*.thumbnail")]

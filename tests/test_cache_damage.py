@@ -9,7 +9,7 @@ import pytest
 from support import photo, run, scores, sql
 
 from searchlite import Library
-from searchlite.model import cache
+from searchlite.convert import cache
 from searchlite.model.manifest import Manifest
 from searchlite.model.source import Source
 from searchlite.progress import silent

@@ -8,12 +8,11 @@ import unicodedata
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import locate, photo
 
 from searchlite import SearchliteError, UsageError
-from searchlite.captions.encodings import as_text
-from searchlite.captions.files import read_captions, write_captions
-from searchlite.captions.locate import locate_captions
-from searchlite.captions.rows import tidy
+from searchlite.formats.captions.files import read_captions, write_captions
+from searchlite.formats.text import as_text, tidy
 
 DIGEST = bytes(range(32))
 PAIRS = [("a.jpg", "초코"), ("여행/b.JPG", "바다, 그리고 노을")]
@@ -111,16 +110,19 @@ def test_even_a_short_korean_text_decodes(words, start, encoding):
 )
 def test_what_is_exported_reads_back(tmp_path_factory, texts, kind):
     file = tmp_path_factory.mktemp("export") / f"out.{kind}"
-    write_captions(file, [(file.parent / "a.jpg", text, DIGEST) for text in texts])
+    with file.open("wb") as output:
+        write_captions(output, file, [(file.parent / "a.jpg", text, DIGEST) for text in texts])
     assert [(row.text, row.digest) for row in read_captions(file)] == [(t, DIGEST) for t in texts]
 
 
-def test_an_export_holds_no_formula_and_overwrites_nothing(tmp_path):
-    pairs = [(tmp_path / "=a.jpg", "=1+1", b"")]
-    write_captions(tmp_path / "out.csv", pairs)
-    assert (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1] == "'=a.jpg,'=1+1,"
+def test_an_export_holds_no_formula_and_overwrites_nothing(library, photos, tmp_path):
+    library.ingest(captions=[(photo(tmp_path / "=a.jpg"), "=1+1")])
+    library.export_captions(tmp_path / "out.csv")
+    assert (
+        (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()[1].startswith("'=a.jpg,'=1+1,")
+    )
     with pytest.raises(SearchliteError, match="exists"):
-        write_captions(tmp_path / "out.csv", pairs)
+        library.export_captions(tmp_path / "out.csv")
 
 
 def among_english(caption, at, count):
@@ -153,7 +155,7 @@ def test_one_caption_beyond_ascii_settles_the_encoding(tmp_path_factory, saved, 
 def test_a_named_encoding_is_used(tmp_path, saved, named):
     content = "file_name,text\na.jpg,海の犬\n".encode(saved)
     assert read(tmp_path, content, encoding=named) == [("a.jpg", "海の犬")]
-    assert locate_captions(tmp_path / "captions.csv", named).rows[0][0].text == "海の犬"
+    assert locate(tmp_path / "captions.csv", named).rows[0][0].text == "海の犬"
 
 
 @pytest.mark.parametrize("name", ["korean9", "base64", "", "a\0", "\udcff"])
@@ -190,7 +192,7 @@ def test_a_huge_cell_costs_only_its_row(tmp_path, row):
     limit, delimiter = csv.field_size_limit(), row[5]
     lines = ["file,text", "a.jpg,one", row.format("x" * 140_000), "c.jpg,two"]
     (tmp_path / "c.csv").write_text("\n".join(lines).replace(",", delimiter))
-    located = locate_captions(tmp_path / "c.csv")
+    located = locate(tmp_path / "c.csv")
     assert [row.text for row, _ in located.rows] == ["one", "two"]
     assert located.problems == ["line 3: b.jpg: caption longer than 10,000 characters"]
     assert csv.field_size_limit() == limit

@@ -1,9 +1,10 @@
 """A caption stays with the content that it was given to, through edits, copies and moves."""
 
+import shlex
 import shutil
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 from support import captions, interrupted, photo, run
 
 from searchlite import Library, SearchliteError
@@ -176,3 +177,34 @@ def test_a_row_whose_name_and_digest_disagree_is_reported(filled, photos, tmp_pa
     with pytest.raises(SearchliteError, match=r"renamed\.jpg"):
         filled.ingest(photos, captions=tmp_path / "out.csv")
     assert captions(filled) == set()
+
+
+def screenshot(path, *lines):
+    image = Image.new("RGB", (540, 960), "white")
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((0, 0, 540, 75), "navy")
+    pen.text((30, 110), "\n".join(lines), "black", font_size=24)
+    image.save(path)
+    return image
+
+
+def test_another_screenshot_of_the_same_layout_inherits_nothing(library, photos):
+    original = screenshot(photos / "x.png", "Transfer", "Amount 1,300", "To Kim")
+    library.ingest(photos, captions=[(photos / "x.png", "rent")])
+    original.reduce(2).save(photos / "x.png")
+    library.ingest()
+    assert captions(library) == {("x.png", "rent")}
+    screenshot(photos / "x.png", "Transfer", "Amount 9,850", "To Park")
+    library.ingest()
+    assert captions(library) == {(None, "rent")}
+    assert "Left out 1 caption" in run("caption", "export", photos.parent / "out.csv").err
+
+
+def test_duplicates_says_how_to_keep_a_caption_that_only_a_copy_has(library, cat, photos):
+    with Image.open(cat) as image:
+        image.reduce(2).save(photos / "small.png")
+    library.ingest(photos, captions=[(photos / "small.png", "-it's mine")])
+    advice = run("duplicates").out.partition("To keep it: searchlite")[2]
+    run(*shlex.split(advice))
+    assert ("cat.png", "-it's mine") in captions(library)
+    assert library.duplicates()[0].stranded == []

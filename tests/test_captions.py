@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageEnhance, ImageOps
 from support import DATA, captions, exif, names, needs_data, photo, rows, run
 
-from searchlite.captions.words import is_form_of, stem_of
+from searchlite.language.words import is_form_of, stem_of
 
 XMP = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/'

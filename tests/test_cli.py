@@ -77,7 +77,7 @@ def test_a_query_loads_only_what_it_needs(filled):
         "import sys, searchlite\n"
         "from searchlite.model import runtime\n"
         "load = runtime.Tower.__init__\n"
-        "runtime.Tower.__init__ = lambda s, path, *a: (print(path.stem), load(s, path, *a))[1]\n"
+        "runtime.Tower.__init__ = lambda s, path, *a: (print(path.stem[:4]), load(s, path, *a))[1]\n"
         "assert searchlite.Library().search('a cat')\n"
         "print(*{'torch', 'open_clip', 'huggingface_hub'} & set(sys.modules))"
     )
@@ -132,7 +132,7 @@ def test_prune_says_what_will_go_and_asks(filled, photos):
     assert "Nothing to prune" in run("prune", "--yes").out
 
 
-@pytest.mark.parametrize(("options", "status"), [([], 0), (["--no-skips"], 1)])
+@pytest.mark.parametrize(("options", "status"), [([], 0), (["--no-skips", "-n", "1"], 1)])
 def test_a_skipped_test_can_fail_the_run(tmp_path, monkeypatch, options, status):
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     shutil.copy(TESTS / "conftest.py", tmp_path)

@@ -8,8 +8,9 @@ import pytest
 from support import photo
 
 from searchlite import Library, SearchliteError
-from searchlite.model import cache, runtime
-from searchlite.model.int8.weights import rotation
+from searchlite.convert import cache
+from searchlite.convert.int8.weights import rotation
+from searchlite.model import runtime
 from searchlite.model.source import Source
 
 
@@ -70,7 +71,7 @@ def test_the_rotation_commutes_with_layer_norm():
 
 def test_a_processor_that_gets_int8_wrong_falls_back(checkpoints, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(
-        "import searchlite.model.int8.layers as layers; layers._PAIR_LIMIT = 0.5\n"
+        "import searchlite.convert.int8.layers as layers; layers._PAIR_LIMIT = 0.5\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path / "cache"))

@@ -3,6 +3,8 @@
 import re
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -59,6 +61,16 @@ def test_a_large_database_is_not_written_to_once_it_is_found_damaged(
     assert filled.export_captions(home.parent / "rescued.csv") == 1
 
 
+def test_a_missing_database_is_not_replaced_beside_its_backups(filled, photos, home):
+    filled.prune(photos)
+    filled.close()
+    (home / "library.db").unlink()
+    for job in (filled.status, filled.prune, lambda: filled.ingest(photos)):
+        with pytest.raises(SearchliteError, match="is missing"):
+            job()
+    assert not (home / "library.db").exists()
+
+
 def restore(version, folder):
     folder.mkdir(exist_ok=True)
     with closing(sqlite3.connect(folder / "library.db")) as connection:
@@ -90,6 +102,7 @@ def test_a_library_of_each_version_opens_whole(filled, home, tmp_path, version):
     assert (status.photos, status.files, status.missing, len(status.skipped)) == (2, 3, 1, 1)
     assert sql(tmp_path, "SELECT count(*) FROM vectors") == [(3,)]
     assert status.captions == 1
+    assert sql(tmp_path, "SELECT rowid FROM caption_words('초코')") == [(1,)]
     assert schema_of(tmp_path) == schema_of(home)
 
 
@@ -111,6 +124,30 @@ def test_a_migration_is_backed_up_and_all_or_nothing(filled, home, monkeypatch):
     assert scores(filled) == expected
     assert sql(home, "SELECT count(rating) FROM files") == [(0,)]
     assert sql(home, "PRAGMA user_version") == [(len(steps) + 2,)]
+
+
+MIGRATE = """
+import os, sys, searchlite
+from sqlalchemy import Engine, event
+statements = iter(range(int(sys.argv[2])))
+event.listen(Engine, "after_cursor_execute", lambda *_: next(statements, -1) < 0 and os._exit(9))
+searchlite.Library(sys.argv[1]).status()
+"""
+
+
+def test_a_kill_during_the_migration_loses_nothing(tmp_path):
+    def contents(folder):
+        with Library(folder) as library:
+            found = library.captions(), library.status().files, library.vectors().array.tolist()
+        return found, schema_of(folder)
+
+    expected, folder = contents(restore(1, tmp_path / "whole")), restore(1, tmp_path / "killed")
+    versions = []
+    for statements in range(15, 200, 20):
+        subprocess.run([sys.executable, "-c", MIGRATE, folder, str(statements)])
+        versions.append(sql(folder, "PRAGMA user_version")[0][0])
+    assert versions[:4] == [1] * 4
+    assert contents(folder) == expected
 
 
 def test_a_migration_that_rebuilds_a_table_keeps_what_refers_to_it(filled, home, monkeypatch):

@@ -5,13 +5,12 @@ import random
 
 import pytest
 
-from searchlite.captions.beside import sidecar_captions
-from searchlite.captions.embedded import descriptions
-from searchlite.photos.metadata import Metadata
+from searchlite.formats.descriptions import descriptions, sidecar_captions
+from searchlite.formats.metadata import Metadata
 
 
 def embedded(raw):
-    return descriptions(Metadata(1, 1, None, None, None, (raw,), b""))
+    return descriptions(Metadata(1, 1, None, None, None, (raw,), b"", "", None))
 
 
 @pytest.mark.parametrize(

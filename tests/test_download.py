@@ -19,13 +19,13 @@ INGEST = ["ingest", "--model", "mock/tiny"]
 # Spares each worker the seconds that open_clip takes to say that this name is not one of its own.
 QUICK_NAMES = """
 import sys, types
-names = sys.modules["searchlite.model.open_clip_layout"] = types.ModuleType("names")
+names = sys.modules["searchlite.convert.open_clip_layout"] = types.ModuleType("names")
 names.repository_of, names.load_open_clip, names.write_tokenizer = str, None, None
 """
 A_GPU = """
-import searchlite.model.gpu as gpu
+import searchlite.ingest.device as gpu
 gpu._likely_device, gpu._WORTH_A_GPU = lambda: "cuda", 1
-tower = sys.modules["searchlite.model.torch_tower"] = types.ModuleType("tower")
+tower = sys.modules["searchlite.convert.half_precision"] = types.ModuleType("tower")
 tower.available = lambda device: True
 """
 

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont
-from support import exif, linux_only, photo, picture, posix_only, rows, run
+from support import DATA, exif, linux_only, needs_data, photo, picture, posix_only, rows, run
 
-from searchlite.photos.decoders import Decoders
+from searchlite.formats.decoders import Decoders
 
 PHONE, DESKTOP = (1170, 2532, 44), (1920, 1080, 14)
 
@@ -323,3 +323,11 @@ def test_progress_is_reported_and_a_file_may_vanish_meanwhile(library, photos, c
 
     assert library.duplicates(progress=delete_midway) == []
     assert events[-1].done == events[-1].total
+
+
+@needs_data
+def test_a_palette_copy_is_never_kept_over_its_original(library, photos):
+    with Image.open(shutil.copy(DATA / "everyday" / "coffee.jpg", photos)) as image:
+        image.convert("P").save(photos / "coffee.gif")
+    library.ingest()
+    assert [(g.keep.name, g.reason) for g in library.duplicates()] == [("coffee.jpg", "colour")]

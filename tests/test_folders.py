@@ -8,7 +8,7 @@ import pytest
 from support import everything, names, photo, posix_only
 
 from searchlite import Library
-from searchlite.photos import scan
+from searchlite.disk import scan
 
 
 def test_decomposed_hangul_opens_by_its_real_name_and_compares_composed(library, photos):

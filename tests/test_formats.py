@@ -16,10 +16,10 @@ from PIL import Image, ImageOps
 from support import DATA, everything, exif, needs_data, photo, picture
 
 from searchlite.errors import UnreadablePhoto
-from searchlite.photos import jxl
-from searchlite.photos.decoders import Decoders
-from searchlite.photos.framing import Framing
-from searchlite.photos.kinds import MAX_BYTES
+from searchlite.formats import jxl
+from searchlite.formats.decoders import Decoders
+from searchlite.formats.framing import Framing
+from searchlite.formats.kinds import MAX_BYTES
 
 pillow_heif.register_heif_opener()
 FRAMING = Framing(32, Image.Resampling.BILINEAR)

@@ -6,15 +6,15 @@ import pytest
 from support import photo, scores
 
 from searchlite import Library, SearchliteError
-from searchlite.model import gpu
+from searchlite.ingest import device
 
 STAND_IN = """
 import os, sys, types
 import numpy as np
-tower = sys.modules["searchlite.model.torch_tower"] = types.ModuleType("torch_tower")
+tower = sys.modules["searchlite.convert.half_precision"] = types.ModuleType("torch_tower")
 calls = []
 def embed(source, device, pixels):
-    from searchlite.model.encoders import Encoders
+    from searchlite.convert.cache import Encoders
     from searchlite.model.source import Source
     calls.append(1)
     if len(calls) > {after}:
@@ -33,8 +33,8 @@ def failing(tiny, photos, tmp_path, monkeypatch):
         (tmp_path / "sitecustomize.py").write_text(script)
         monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
 
-    monkeypatch.setattr(gpu, "_likely_device", lambda: "cuda")
-    monkeypatch.setattr(gpu, "_WORTH_A_GPU", 1)
+    monkeypatch.setattr(device, "_likely_device", lambda: "cuda")
+    monkeypatch.setattr(device, "_WORTH_A_GPU", 1)
     return install
 
 

@@ -5,10 +5,9 @@ import os
 import unicodedata
 
 import pytest
-from support import linux_only, photo, run
+from support import linux_only, locate, photo, run
 
-from searchlite import Filter, UsageError
-from searchlite.captions.locate import locate_captions
+from searchlite import Filter, Library, UsageError
 
 pytestmark = linux_only  # elsewhere Python takes names and arguments as Unicode in any locale
 
@@ -70,7 +69,7 @@ def test_stray_bytes_in_text_are_refused(arguments):
 
 def test_a_filter_refuses_stray_bytes():
     with pytest.raises(UsageError, match="not text"):
-        Filter(camera="Canon\udcff").condition()
+        Library().newest(where=Filter(camera="Canon\udcff"))
 
 
 def test_rows_that_no_file_or_caption_can_match_are_reported(tmp_path):
@@ -78,7 +77,7 @@ def test_rows_that_no_file_or_caption_can_match_are_reported(tmp_path):
     pairs += [("caf\udce9.jpg", "x"), ("a/" * 1500 + "a.jpg", "x")]
     lines = (json.dumps({"file": name, "text": text}) for name, text in pairs)
     (tmp_path / "c.jsonl").write_text("\n".join(lines))
-    located = locate_captions(tmp_path / "c.jsonl")
+    located = locate(tmp_path / "c.jsonl")
     assert located.problems == [
         "line 1: \ud83d.jpg: the path holds half a character",
         "line 2: a.jpg: the caption holds half a character",

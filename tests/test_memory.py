@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 from support import linux_only, names, photo, picture, run
 
-from searchlite.photos.appearance import as_seen
-from searchlite.photos.decoders import Decoders
+from searchlite.formats.appearance import as_seen
+from searchlite.formats.decoders import Decoders
 
 
 def write_clear_png(path, side):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import everything, exif, photo
 
-from searchlite.photos import dates
+from searchlite.formats import dates
 
 ORIGINAL = 0x9003
 MAY = datetime(2024, 5, 3, 14, 15, 2)

@@ -4,13 +4,15 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
 from support import PICTURES, TESTS, TEXTS, photo, picture, run, scores
 
 from searchlite import Library, SearchliteError
-from searchlite.model.encoders import Encoders
+from searchlite.convert import jobs
+from searchlite.convert.cache import Encoders
 from searchlite.model.gpu import BatchingEncoder
 from searchlite.model.source import Source
 from searchlite.progress import silent
@@ -69,14 +71,18 @@ def test_batches_at_half_precision_agree_with_the_cpu_path(tiny):
     encoder = Encoders("float32").get(source, silent)
     pixels = [encoder.manifest.framing.pixels(picture(seed)) for seed in range(100)]
     with Worker() as worker, ThreadPoolExecutor(BatchingEncoder.feeders) as pool:
-        batched = list(pool.map(BatchingEncoder(encoder, tiny, "cpu", worker).embed_photo, pixels))
+
+        def embed_batch(batch):
+            return worker.call(partial(jobs.embed_on_device, tiny, "cpu", batch))
+
+        batched = list(pool.map(BatchingEncoder(encoder, embed_batch).embed_photo, pixels))
     assert np.allclose(batched, [encoder.embed_photo(one) for one in pixels], atol=5e-3)
 
 
 def test_running_out_of_memory_shrinks_the_batch():
     script = """
 import numpy as np, torch
-from searchlite.model.torch_tower import HalfTower
+from searchlite.convert.half_precision import HalfTower
 class Cramped(torch.nn.Module):
     def forward(self, batch):
         if len(batch) > 3:

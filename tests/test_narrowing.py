@@ -12,7 +12,7 @@ from support import DATA, exif, photo, rows, run
 
 from searchlite import Filter, Term, UsageError
 from searchlite.cli.terms import parse
-from searchlite.model.language import language_of
+from searchlite.language.correction import language_of
 from searchlite.search.filters import start_of
 
 DOG = Path("dog.jpg")

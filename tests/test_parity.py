@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 from support import TESTS
 
-from searchlite.model.encoders import Encoders
+from searchlite.convert.cache import Encoders
+from searchlite.formats.decoders import Decoders
 from searchlite.model.source import DEFAULT
 from searchlite.model.tokens import clean
-from searchlite.photos.decoders import Decoders
 from searchlite.progress import silent
 from searchlite.vectors import unit
 

@@ -163,3 +163,11 @@ def test_a_library_from_windows_can_forget_its_old_folder(filled, photos, home):
     assert [move.found for move in filled.ingest(photos).moved] == [5]
     assert len(filled.prune("C:\\Photos").files) == 5
     assert filled.status().files == 5
+
+
+def test_a_copy_that_was_there_all_along_has_not_turned_up(filled, photos, tmp_path):
+    (drive := tmp_path / "drive").mkdir()
+    shutil.copy(photos / "0.jpg", drive)
+    filled.ingest(drive)
+    drive.rename(tmp_path / "unplugged")
+    assert filled.ingest().moved == filled.status().moved == []

@@ -4,7 +4,8 @@ import pytest
 from support import photo, picture
 
 from searchlite import Filter
-from searchlite.search import index, ranking
+from searchlite.index import vectors as index
+from searchlite.search import ranking
 
 
 @pytest.fixture

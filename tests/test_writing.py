@@ -9,8 +9,7 @@ from PIL import Image
 from support import posix_only, run
 
 from searchlite import SearchliteError
-from searchlite.captions.files import write_captions
-from searchlite.cli.pictures import write_sheet
+from searchlite.disk import atomic
 
 
 @posix_only
@@ -41,17 +40,17 @@ def test_an_interrupted_sheet_leaves_nothing(filled, tmp_path, monkeypatch):
     (out := tmp_path / "out").mkdir()
     monkeypatch.setattr(Image.Image, "save", interrupted)
     with pytest.raises(KeyboardInterrupt):
-        write_sheet(filled, hits, out / "sheet.png")
+        filled.sheet(hits, out / "sheet.png")
     assert not list(out.iterdir())
 
 
 def test_a_file_that_appears_during_an_export_is_kept(tmp_path):
-    def captions():
+    with (
+        pytest.raises(SearchliteError, match="exists already"),
+        atomic.creating(tmp_path / "c.csv") as draft,
+    ):
+        draft.write_text("ours")
         (tmp_path / "c.csv").write_text("theirs")
-        yield tmp_path / "a.jpg", "dog", bytes(32)
-
-    with pytest.raises(SearchliteError, match="exists already"):
-        write_captions(tmp_path / "c.csv", captions())
     assert [file.read_text() for file in tmp_path.iterdir()] == ["theirs"]
 
 

@@ -1,1 +1,1 @@
-"""Caption files to (photo, text) pairs, and captions to words."""
+"""A library's captions: editing them, and keeping them in step with the files."""

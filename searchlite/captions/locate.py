@@ -1,86 +1,115 @@
-"""Finds the files that a caption file names."""
+"""Finds the photos that a caption file, or a list of pairs, names."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cache, reduce
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Protocol, TypeAlias
 
 from searchlite import paths
-from searchlite.captions.files import read_captions
-from searchlite.captions.rows import MAX_CAPTION, Row, is_unicode
-from searchlite.errors import SearchliteError
+from searchlite.disk.spelling import Speller
+from searchlite.errors import SearchliteError, UsageError
+from searchlite.formats.captions.files import read_captions
+from searchlite.formats.captions.rows import Row
+from searchlite.formats.text import MAX_CAPTION, is_unicode, tidy
 from searchlite.paths import StrPath
+from searchlite.store import files
+from searchlite.store.database import Connection
 
 _MAX_NAME = 4096
 
 
-@dataclass
+class Identified(Protocol):
+    @property
+    def id(self) -> int: ...
+
+
+PhotoRef: TypeAlias = StrPath | int | Identified  # a file, a photo's id, or a hit
+Captions: TypeAlias = StrPath | Iterable[tuple[PhotoRef, str]]  # a caption file, or pairs
+
+
+@dataclass(frozen=True)
 class Located:
-    rows: list[tuple[Row, bytes]] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)  # each names its line
+    rows: list[tuple[Row, bytes]]
+    problems: list[str]  # each names its line
 
-    def reject(self, row: Row, reason: str) -> None:
-        self.problems.append(f"{row.place}: {row.name or 'no photo named'}: {reason}")
+    @property
+    def paths(self) -> list[bytes]:
+        return [path for _, path in self.rows]
 
-    def nothing_found(self) -> SearchliteError:
-        return SearchliteError(
-            f"No row names a readable photo ({self.problems[0]}).\n"
-            "Check the paths, which are relative to the caption file."
-        )
+    def resolve(
+        self, find: Callable[[Row, bytes], int | str]
+    ) -> tuple[list[tuple[int, str]], list[str]]:
+        """Each row's photo and text, and all the problems. `find` gives a photo, or why not."""
+        pairs, problems = [], list(self.problems)
+        for row, path in self.rows:
+            if isinstance(found := find(row, path), str):
+                problems.append(_problem(row, found))
+            else:
+                pairs.append((found, row.text))
+        return pairs, problems
 
 
-def locate_captions(file: StrPath, encoding: str | None = None) -> Located:
-    source = Path(file).expanduser()
-    located, rows = Located(), read_captions(source, encoding)
-    find = _finder(paths.real(source.parent))
+def nothing_found(problems: list[str]) -> SearchliteError:
+    return SearchliteError(
+        f"No row names a readable photo ({problems[0]}).\n"
+        "Check the paths, which are relative to the caption file."
+    )
+
+
+def locate_captions(connection: Connection, captions: Captions, encoding: str | None) -> Located:
+    """A file's paths may use either slash, and any case that leaves no doubt."""
+    if isinstance(captions, str | os.PathLike):
+        source = Path(captions).expanduser()
+        rows, base, slash = read_captions(source, encoding), paths.real(source.parent), "/"
+    else:
+        rows, base, slash = _rows(connection, captions), b"", "\\"
+    speller = Speller(any_case=True)
+    find = cache(lambda name: speller.listed(name.replace("\\", slash).replace("\0", ""), base))
+    found, problems = [], []
     for row in rows:
-        if len(row.name) > _MAX_NAME:
-            located.reject(row._replace(name=row.name[:40] + "…"), "too long for a path")
-        elif not row.name or not row.text:
-            located.reject(row, "no caption" if row.name else "left out")
-        elif len(row.text) > MAX_CAPTION:
-            located.reject(row, f"caption longer than {MAX_CAPTION:,} characters")
-        elif not is_unicode(row.text):
-            located.reject(row, "the caption holds half a character")
-        else:
-            try:
-                located.rows.append((row, find(row.name)))
-            except UnicodeError:
-                located.reject(row, "the path holds half a character")
-    return located
+        try:
+            if fault := _fault(row):
+                problems.append(_problem(row, fault))
+            else:
+                found.append((row, find(row.name)))
+        except UnicodeError:
+            problems.append(_problem(row, "the path holds half a character"))
+    known = files.by_path(connection, list({path for _, path in found}))
+    named = [(row, p if p in known else speller.in_real_folder(p)) for row, p in found]
+    return Located(named, problems)
 
 
-def _finder(base: bytes) -> Callable[[str], bytes]:
-    """Names may use either slash, either Unicode form and, if that leaves no doubt, any case."""
+def _rows(connection: Connection, pairs: Iterable[tuple[PhotoRef, str]]) -> list[Row]:
+    def name(photo: PhotoRef) -> str:
+        if isinstance(photo, str | os.PathLike):
+            return os.fspath(photo)
+        photo_id = photo if isinstance(photo, int) else photo.id
+        return str(files.last_paths(connection, [photo_id]).get(photo_id, ""))
 
-    @cache
-    def listing(folder: bytes) -> dict[object, list[bytes]]:
-        spellings: dict[object, list[bytes]] = defaultdict(list)
-        if os.path.isdir(folder) and os.access(folder, os.R_OK):
-            for entry in os.listdir(folder):
-                for key in set(_keys(entry)):
-                    spellings[key].append(entry)
-        return spellings
-
-    def child(folder: bytes, name: bytes) -> bytes:
-        choices = (listing(folder).get(key, []) for key in _keys(name))
-        return os.path.join(folder, next((c[0] for c in choices if len(c) == 1), name))
-
-    @cache
-    def on_disk(folder: bytes) -> bytes:
-        root, *below = reversed([folder, *paths.parents(folder)])
-        return reduce(child, map(os.path.basename, below), root)
-
-    @cache
-    def find(name: str) -> bytes:
-        spelled = os.path.expanduser(paths.encoded(name.replace("\\", "/").replace("\0", "")))
-        folder, file = os.path.split(os.path.normpath(os.path.join(base, spelled)))
-        return child(on_disk(folder), file)
-
-    return find
+    try:
+        rows = [
+            Row(f"pair {number}", name(photo), tidy(text) if is_unicode(text) else text)
+            for number, (photo, text) in enumerate(pairs, 1)
+        ]
+    except (AttributeError, TypeError, ValueError):
+        rows = []
+    if not rows:
+        raise UsageError("Give a caption file, or pairs of a photo's path, id or hit and a text.")
+    return rows
 
 
-def _keys(name: bytes) -> tuple[object, ...]:
-    return ("exact", name), ("composed", paths.comparable(name)), ("folded", paths.caseless(name))
+def _fault(row: Row) -> str | None:
+    if len(row.name) > _MAX_NAME:
+        return "too long for a path"
+    if not row.name or not row.text:
+        return "no caption" if row.name else "left out"
+    if len(row.text) > MAX_CAPTION:
+        return f"caption longer than {MAX_CAPTION:,} characters"
+    return None if is_unicode(row.text) else "the caption holds half a character"
+
+
+def _problem(row: Row, reason: str) -> str:
+    name = row.name if len(row.name) <= _MAX_NAME else row.name[:40] + "…"
+    return f"{row.place}: {name or 'no photo named'}: {reason}"

@@ -7,18 +7,7 @@ from typing import Annotated
 import typer
 
 from searchlite import __version__
-from searchlite.cli import (
-    caption,
-    classify,
-    duplicates,
-    ingest,
-    models,
-    prune,
-    query,
-    serve,
-    status,
-    train,
-)
+from searchlite.cli import caption, collection, duplicates, ingest, query, serve, train
 from searchlite.cli.options import Commands
 from searchlite.cli.output import note, prepared
 from searchlite.errors import SearchliteError, UsageError
@@ -36,11 +25,11 @@ app.command()(query.query)
 app.command()(serve.serve)
 app.command()(train.train)
 app.command("eval")(train.evaluate)
-app.command()(classify.classify)
+app.command()(query.classify)
 app.command()(duplicates.duplicates)
-app.command()(models.models)
-app.command()(status.status)
-app.command()(prune.prune)
+app.command()(ingest.models)
+app.command()(collection.status)
+app.command()(collection.prune)
 app.add_typer(caption.app, name="caption")
 
 

@@ -1,6 +1,7 @@
 """Progress, drawn on standard error."""
 
 import sys
+import threading
 from typing import Any
 
 from searchlite.cli.output import note
@@ -14,8 +15,13 @@ class Bars:
     def __init__(self) -> None:
         self._bar: Any = None
         self._stage: tuple[str, int] | None = None
+        self._drawing = threading.Lock()  # a server's requests report side by side
 
     def __call__(self, event: Progress) -> None:
+        with self._drawing:
+            self._draw(event)
+
+    def _draw(self, event: Progress) -> None:
         if event.total is None:
             self.close()
             note(event.stage)

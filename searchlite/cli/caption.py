@@ -78,3 +78,5 @@ def export(
     """Write the captions to a file that `ingest --captions` reads."""
     with opened(library or context.obj) as opened_library:
         say(f"{counted(opened_library.export_captions(file), 'caption')} written to {file}.")
+        if stranded := sum(caption.path is None for caption in opened_library.captions()):
+            note(f"Left out {counted(stranded, 'caption')} with no file. `caption list` has them.")

@@ -3,16 +3,16 @@
 from typing import TYPE_CHECKING
 
 from searchlite.cli.options import JsonOption, LibraryOption, opened, require_photos
-from searchlite.cli.output import counted, note, print_json, say
+from searchlite.cli.output import command, counted, note, print_json, say
 
 if TYPE_CHECKING:
-    from searchlite.search.duplicates import Duplicates
+    from searchlite.collection.duplicates.groups import Duplicates
 
-_KEYS = ("kind", "paths", "size", "keep", "reason", "sizes", "freed")
+_KEYS = ("kind", "paths", "size", "keep", "reason", "sizes", "freed", "stranded")
 _TITLES = {"identical": "Identical files", "near": "Near-duplicates"}
 _REASONS = {
     "raw": "the RAW file",
-    "colour": "in colour",
+    "colour": "the fullest colour",
     "pixels": "the most pixels",
     "metadata": "has the camera's data",
     "quality": "the least compressed",
@@ -57,6 +57,9 @@ def _show(group: "Duplicates") -> None:
             mark, why = ("keep", f"  ({_REASONS[group.reason]})") if kept else ("", "")
             shape = f"{photo.width}x{photo.height}"
             say(f"  {mark:4} {_amount(photo.size):>9} {shape:>11}  {path}{why}")
+    for text in group.stranded:
+        advice = command("caption", "add", "--", text, group.keep)
+        say(f"  Only a copy has this caption. To keep it: {advice}")
     say("")
 
 

@@ -1,13 +1,19 @@
-"""searchlite ingest"""
+"""searchlite ingest and searchlite models"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from searchlite.cli.moves import note_moves
-from searchlite.cli.options import EncodingOption, LibraryOption, PrecisionOption, opened
-from searchlite.cli.output import counted, note, note_problems, say
+from searchlite.cli.collection import note_moves
+from searchlite.cli.options import (
+    EncodingOption,
+    JsonOption,
+    LibraryOption,
+    PrecisionOption,
+    opened,
+)
+from searchlite.cli.output import counted, note, note_problems, print_json, say
 from searchlite.model.source import Device
 
 if TYPE_CHECKING:
@@ -100,3 +106,23 @@ def _show(report: "IngestReport") -> None:
     say(", ".join(part for part in parts if part) + f" ({report.embedded:,} embedded).")
     if report.skipped > len(report.problems[:_PROBLEMS_SHOWN]):
         note("`searchlite status --skipped` lists the skipped files.")
+
+
+def models(as_json: JsonOption = False, library: LibraryOption = None) -> None:
+    """List some good models. A * marks the library's.
+
+    \b
+    Examples:
+      searchlite models
+      searchlite ingest --model google/siglip2-base-patch16-384
+    """
+    with opened(library) as photos:
+        choices = photos.models()
+    if as_json:
+        print_json(map(vars, choices))
+        return
+    say(f"  {'model':34}{'size':8}Korean")
+    for choice in choices:
+        korean = {True: "yes", False: "no", None: ""}[choice.korean]
+        row = f"{choice.name:34}{choice.size:8}{korean:8}{choice.remark}"
+        say(f"{'*' if choice.in_use else ' '} {row}".rstrip())

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from searchlite.captions.rows import as_typed
 from searchlite.cli.bars import Bars
 from searchlite.errors import SearchliteError
+from searchlite.formats.text import as_typed
 from searchlite.model.source import Precision
 
 if TYPE_CHECKING:

@@ -70,6 +70,15 @@ def note(*lines: object) -> None:
         print(printable(line), file=sys.stderr, flush=True)
 
 
+def command(*arguments: object) -> str:
+    """Quoted, so that it is safe to paste into this system's shell."""
+    import shlex
+    import subprocess
+
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["searchlite", *map(str, arguments)])
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

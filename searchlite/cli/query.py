@@ -1,7 +1,7 @@
-"""searchlite query"""
+"""searchlite query and searchlite classify"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,13 +12,10 @@ from searchlite.cli.options import (
     opened,
     require_photos,
 )
-from searchlite.cli.output import counted, note, print_json, print_paths
+from searchlite.cli.output import counted, note, print_json, print_paths, say
 from searchlite.cli.results import print_captions, print_hits
 from searchlite.cli.terms import parse
 from searchlite.errors import UsageError
-
-if TYPE_CHECKING:
-    from searchlite.search.filters import Filter
 
 
 def query(
@@ -113,8 +110,10 @@ def query(
             folders or (), after, before, camera, place, 10 if within is None else within
         )
         if captions:
-            texts = photos.search_captions(asked, k, where=where, base=base)
-            hits, rows = [], [hit for hit in texts if hit.match or not matches]
+            hits, rows = (
+                [],
+                photos.search_captions(asked, k, where=where, matches=matches, base=base),
+            )
         else:
             hits = photos.search(asked, k, where=where, matches=matches, sort=sort, base=base)
         found = rows if captions else hits
@@ -122,13 +121,12 @@ def query(
             require_photos(photos)
         if copy_to:
             note(f"{counted(len(photos.copy(hits, copy_to)), 'photo')} copied to {copy_to}.")
-        if hits and (preview or sheet):
-            from searchlite.cli import pictures
+        if hits and sheet:
+            photos.sheet(hits, sheet)
+        if hits and preview:
+            from searchlite.cli.preview import preview as draw
 
-            if sheet:
-                pictures.write_sheet(photos, hits, sheet)
-            if preview:
-                pictures.preview(photos, hits)
+            draw(photos, hits)
 
     if as_json:
         print_json(map(vars, found))
@@ -139,7 +137,7 @@ def query(
     else:
         print_hits(hits)
     if not any(hit.match for hit in found):
-        note(_no_match(bool(found), matches, captions, where))
+        note(_no_match(bool(found), matches, captions, folders or []))
 
 
 def _place(near: str | None, within: float | None) -> tuple[float, float] | None:
@@ -154,12 +152,37 @@ def _place(near: str | None, within: float | None) -> tuple[float, float] | None
     return latitude, longitude
 
 
-def _no_match(any_shown: bool, matches: bool, captions: bool, where: "Filter") -> str:
+def _no_match(any_shown: bool, matches: bool, captions: bool, folders: list[Path]) -> str:
     if any_shown:
         return "Nothing matches well. These are only the nearest."
     if matches:
         return "Nothing matches. Without --matches you see the nearest."
     if captions:
         return "There are no captions here. `searchlite caption add` gives a photo one."
-    absent = [folder for folder in where.folders if not Path(folder).is_dir()]
+    absent = [folder for folder in folders if not folder.is_dir()]
     return f"There is no folder {absent[0]}." if absent else "No other photo passes the filters."
+
+
+def classify(
+    labels: Annotated[list[str], typer.Argument(metavar="LABEL", help="Two or more.")],
+    image: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Weigh every label for this photo.")
+    ] = None,
+    as_json: JsonOption = False,
+    library: LibraryOption = None,
+) -> None:
+    """Choose among labels for one photo, or for each photo in the library.
+
+    \b
+    Examples:
+      searchlite classify 고양이 강아지 --image pet.jpg
+      searchlite classify 영수증 스크린샷 사진 --json
+    """
+    with opened(library) as photos:
+        rows = photos.classify(labels, image)
+        if not rows:
+            require_photos(photos)
+    if as_json:
+        print_json(map(vars, rows))
+    else:
+        say(*(f"{r.probability:6.1%}  {r.label}" + ("" if image else f"  {r.path}") for r in rows))

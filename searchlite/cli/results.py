@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from searchlite.cli.output import printable, say
 
 if TYPE_CHECKING:
-    from searchlite.search.hits import Hit
-    from searchlite.search.texts import CaptionHit
+    from searchlite.search.captions import CaptionHit
+    from searchlite.search.run import Hit
 
 
 def print_hits(hits: Sequence["Hit"]) -> None:

@@ -24,7 +24,6 @@ def serve(
       searchlite serve
       searchlite serve --port 8000 --no-open
     """
-    from searchlite.web.server import run
 
     def announce(address: str) -> None:
         print(address, flush=True)
@@ -33,4 +32,4 @@ def serve(
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with opened(library) as photos:
-        run(photos, port, announce)
+        photos.serve(announce, port)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from searchlite.captions.rows import as_typed
 from searchlite.errors import UsageError
-from searchlite.photos.kinds import PHOTO_SUFFIXES, suffix
+from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
+from searchlite.formats.text import as_typed
 
 Weighted = tuple[str | Path, float]
 

@@ -7,7 +7,6 @@ import typer
 
 from searchlite.cli.options import EncodingOption, JsonOption, LibraryOption, opened
 from searchlite.cli.output import counted, note, note_problems, print_json, say
-from searchlite.cli.plot import check_plot, draw
 from searchlite.errors import UsageError
 
 if TYPE_CHECKING:
@@ -46,7 +45,9 @@ def train(
     if sum((bool(captions), self_supervised, list_versions, use is not None, reset)) > 1:
         raise UsageError("Give only one of CAPTIONS, --self-supervised, --list, --use and --reset.")
     if plot:
-        check_plot(plot)
+        from searchlite.train.report import check_plot
+
+        check_plot(plot)  # now, and not after the training
     with opened(library) as photos:
         if list_versions:
             _list(photos)
@@ -70,7 +71,7 @@ def train(
         say(f"The new heads were not switched on: {report.refusal}.")
         note(f"To use them all the same: searchlite train --use {report.version}")
     if plot:
-        draw(report, plot)
+        report.plot(plot)
 
 
 def evaluate(

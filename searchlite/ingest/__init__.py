@@ -1,1 +1,1 @@
-"""Brings a library in step with its folders: plan, embed, commit."""
+"""Brings a library in step with its folders: plan, read, commit."""

@@ -2,21 +2,21 @@
 
 import logging
 import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 
+from searchlite.convert.cache import Encoders
+from searchlite.disk.scan import Found
 from searchlite.errors import SearchliteError
-from searchlite.ingest.embed import Embedder, Outcome
+from searchlite.formats.decoders import Decoders
+from searchlite.ingest.passes import Pass
+from searchlite.ingest.reading import Outcome, Reader
 from searchlite.model.encoder import Encoder
-from searchlite.model.encoders import Encoders
 from searchlite.model.source import Precision, Source
-from searchlite.photos.decoders import Decoders
-from searchlite.photos.scan import Found
 from searchlite.progress import silent
 
 _FILES_PER_TASK = 16
@@ -34,12 +34,12 @@ Model = tuple[Source, Precision, str]  # and the fingerprint
 
 
 def on_cluster(
-    address: str, model: Model, known: list[bytes], files: Sequence[Found]
+    address: str, model: Model, done: Mapping[Pass, list[bytes]], files: Sequence[Found]
 ) -> Generator[Outcome, None, None]:
-    """Outcomes as they come. `known` holds the digests that need no embedding."""
+    """Outcomes as they come. `done` holds, for each pass, the digests that do not need it."""
     with _connected(address) as ray:
         task = ray.remote(num_cpus=1, max_retries=_RETRIES)(_embed_files)
-        digests = ray.put(np.sort(np.array(known, "S32")))
+        digests = ray.put({name: np.sort(np.array(some, "S32")) for name, some in done.items()})
         # Enough to keep each core busy, without queueing millions of tasks.
         window, running = 2 * int(ray.cluster_resources().get("CPU", 1)), list[Any]()
         starts = list(range(0, len(files), _FILES_PER_TASK))[::-1]
@@ -47,9 +47,9 @@ def on_cluster(
             while starts and len(running) < window:
                 start = starts.pop()
                 running.append(task.remote(model, digests, files[start : start + _FILES_PER_TASK]))
-            done, running = ray.wait(running)
+            finished, running = ray.wait(running)
             try:
-                yield from ray.get(done[0])
+                yield from ray.get(finished[0])
             except ray.exceptions.RayError as error:
                 cause = str(error).strip().rpartition("\n")[2]
                 raise SearchliteError(
@@ -61,7 +61,7 @@ def on_cluster(
 def _connected(address: str) -> Iterator[Any]:
     local = address == "local"
     options = {"include_dashboard": False} if local else {}
-    with patch.dict(os.environ, {"RAY_USAGE_STATS_ENABLED": "0"} | (_LOCAL_ONLY if local else {})):
+    with _environment({"RAY_USAGE_STATS_ENABLED": "0"} | (_LOCAL_ONLY if local else {})):
         try:
             import ray
         except ImportError:
@@ -85,11 +85,29 @@ def _connected(address: str) -> Iterator[Any]:
         ray.shutdown()
 
 
-def _embed_files(model: Model, known: np.ndarray, files: Sequence[Found]) -> list[Outcome]:
-    def is_known(digest: bytes) -> bool:
-        return bool(known.searchsorted(digest) != known.searchsorted(digest, "right"))
+@contextmanager
+def _environment(changes: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in changes if name in os.environ}
+    os.environ.update(changes)
+    try:
+        yield
+    finally:
+        for name in changes:
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
-    return list(map(Embedder(*_tools(model), is_known), files))
+
+def _embed_files(
+    model: Model, done: Mapping[Pass, np.ndarray], files: Sequence[Found]
+) -> list[Outcome]:
+    def due(digest: bytes) -> set[Pass]:
+        return {
+            name
+            for name, digests in done.items()
+            if digests.searchsorted(digest) == digests.searchsorted(digest, "right")
+        }
+
+    return list(map(Reader(*_tools(model), due), files))
 
 
 @cache

@@ -1,42 +1,65 @@
-"""Sends files through the embedding step, and commits as it goes."""
+"""Sends files through the reading step, and commits as it goes."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from typing import TypeVar, get_args
 
-from sqlalchemy import Connection
-
-from searchlite.ingest.embed import Embedder, Outcome, in_threads
-from searchlite.ingest.request import Compute
-from searchlite.model.source import Source
-from searchlite.photos.scan import Found
+from searchlite import paths
+from searchlite.context import Context
+from searchlite.disk.scan import Found, Scanner
+from searchlite.errors import UsageError
+from searchlite.ingest.commit import commit_contents
+from searchlite.ingest.passes import Pass, Standard
+from searchlite.ingest.reading import Outcome, Read, Reader, in_threads
+from searchlite.model.source import Device, Source
 from searchlite.progress import OnProgress, Progress
-from searchlite.resources import Resources
 from searchlite.store import vectors
+from searchlite.store.database import Connection
 from searchlite.store.settings import StoredModel
 
 _COMMIT_SECONDS = 2
 _COMMIT_FILES = 2000
 
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Compute:
+    """Where photos are embedded."""
+
+    device: Device = "auto"
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.device not in get_args(Device):
+            raise UsageError(f"The device has to be one of {', '.join(get_args(Device))}.")
+        if self.ray and self.device in ("cuda", "mps"):
+            raise UsageError(
+                "Ray's workers embed on their CPUs. Leave out either --ray or --device."
+            )
+
 
 def process(
-    resources: Resources,
-    model: StoredModel,
+    context: Context,
+    standard: Standard,
     found: Sequence[Found],
-    commit: Callable[[Connection, list[Outcome]], None],
-    progress: OnProgress,
+    commit: Callable[[Connection, list[Outcome]], Result],
     compute: Compute,
-) -> None:
-    database = resources.database
+    progress: OnProgress,
+) -> list[Result]:
+    """What `commit` returned for each batch."""
+    results: list[Result] = []
+    batch: list[Outcome] = []
 
     def flush() -> None:
         outcomes, batch[:] = batch[:], []
-        with database.writing() as connection:
-            commit(connection, outcomes)
+        with context.database.writing() as connection:
+            results.append(commit(connection, outcomes))
 
-    batch: list[Outcome] = []
     due = time.monotonic() + _COMMIT_SECONDS
-    with _outcomes(resources, model, found, compute, progress) as outcomes:
+    with _outcomes(context, standard, found, compute, progress) as outcomes:
         progress(Progress("Indexing", 0, len(found)))
         try:
             for done, outcome in enumerate(outcomes, 1):
@@ -48,36 +71,61 @@ def process(
         finally:
             if batch:  # also after Ctrl-C
                 flush()
+    return results
+
+
+def embed_files(
+    context: Context,
+    model: StoredModel,
+    wanted: Iterable[bytes],
+    compute: Compute,
+    progress: OnProgress,
+) -> dict[bytes, int]:
+    """Each readable file's photo, without making it searchable. Its vectors are kept."""
+    standard = Standard(model, exact=context.precision == "float32")
+
+    def commit(connection: Connection, outcomes: list[Outcome]) -> dict[bytes, int]:
+        reads = [outcome for outcome in outcomes if isinstance(outcome, Read)]
+        held = commit_contents(standard, connection, reads)[0]
+        return {read.file.path: held[read.digest].id for read in reads}
+
+    scanner = Scanner([], [], paths.real(context.database.folder))
+    found = [file for file in scanner.examine(wanted) if isinstance(file, Found)]
+    batches = process(context, standard, found, commit, compute, progress)
+    return {path: photo_id for batch in batches for path, photo_id in batch.items()}
 
 
 @contextmanager
 def _outcomes(
-    resources: Resources,
-    model: StoredModel,
+    context: Context,
+    standard: Standard,
     found: Sequence[Found],
     compute: Compute,
     progress: OnProgress,
 ) -> Iterator[Iterator[Outcome]]:
-    from searchlite.model.gpu import on_device
+    from searchlite.ingest.device import on_device
 
-    def is_known(digest: bytes) -> bool:
-        with resources.database.reading() as connection:
-            return vectors.photo_with(connection, model.id, digest) is not None
+    def due(digest: bytes) -> set[Pass]:
+        with context.database.reading() as connection:
+            return standard.due(connection, [digest])[digest]
 
-    encoder, source = resources.encoder(model, progress), Source(model.name, model.revision)
+    model = standard.model
+    encoder, source = context.encoder(model, progress), Source(model.name, model.revision)
     if compute.ray:
         from searchlite.ingest.cluster import on_cluster
 
-        with resources.database.reading() as connection:
-            known = vectors.digests(connection, model)
-        identity = (source, resources.encoders.precision, model.fingerprint)
-        with closing(on_cluster(compute.ray, identity, known, found)) as outcomes:
+        with context.database.reading() as connection:
+            known = standard.due(connection, vectors.all_digests(connection, model))
+        done = {name: [digest for digest in known if name not in known[digest]] for name in Pass}
+        identity = (source, context.precision, model.fingerprint)
+        with closing(on_cluster(compute.ray, identity, done, found)) as outcomes:
             yield outcomes
         return
     with (
-        closing(resources.decoders),
+        closing(context.decoders),
         on_device(encoder, source, compute.device, len(found), progress) as chosen,
+        closing(
+            in_threads(Reader(chosen, context.decoders, due), found, chosen.feeders)
+        ) as outcomes,
     ):
-        embedder = Embedder(chosen, resources.decoders, is_known)
-        with closing(in_threads(embedder, found, chosen.feeders)) as outcomes:
-            yield outcomes
+        yield outcomes

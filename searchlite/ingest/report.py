@@ -1,12 +1,12 @@
-"""What ingest and prune tell their caller."""
+"""What an ingest tells its caller. Each step returns its own share, and they add up."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
-from searchlite.offline import Moved
+from searchlite.collection.status import Moved
 
 
-@dataclass
+@dataclass(frozen=True)
 class IngestReport:
     """Counts of files."""
 
@@ -24,10 +24,5 @@ class IngestReport:
     problems: list[tuple[Path, str]] = field(default_factory=list)  # skipped in this run, and why
     caption_problems: list[str] = field(default_factory=list)  # rows left out, with their lines
 
-
-@dataclass(frozen=True)
-class PruneReport:
-    files: list[Path]
-    vectors: int
-    backup: Path | None = None  # None where nothing was deleted
-    returned: list[Path] = field(default_factory=list)  # missing at the last ingest, but there now
+    def __add__(self, other: "IngestReport") -> "IngestReport":
+        return IngestReport(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -1,86 +1,121 @@
 """One ingest, from the request to the report."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import get_args
 
-from sqlalchemy import Connection
-
-from searchlite import offline, paths
-from searchlite.captions.locate import Located, locate_captions
+from searchlite import paths
+from searchlite.captions import sync
+from searchlite.captions.inherit import inherit_from_vanished
+from searchlite.captions.locate import Captions, Located, locate_captions
+from searchlite.collection.scope import Scope, resolve_folder
+from searchlite.collection.status import moved_folders
+from searchlite.context import Context
+from searchlite.disk.presence import is_vacant
 from searchlite.errors import UsageError
-from searchlite.ingest import captioning
-from searchlite.ingest.changeover import choose_model, continue_change
 from searchlite.ingest.commit import commit_failures, commit_outcomes
-from searchlite.ingest.pipeline import process
+from searchlite.ingest.model_switch import choose_model, continue_switch
+from searchlite.ingest.passes import Standard
+from searchlite.ingest.pipeline import Compute, process
 from searchlite.ingest.plan import Plan, Planner
 from searchlite.ingest.report import IngestReport
-from searchlite.ingest.request import Request
-from searchlite.ingest.scope import Scope, resolve_folder
-from searchlite.ingest.succession import inherit_from_vanished
-from searchlite.model.source import Device
-from searchlite.photos.presence import is_vacant
+from searchlite.paths import StrPath
 from searchlite.progress import OnProgress
-from searchlite.resources import Resources
-from searchlite.store import files, folders
+from searchlite.store import files, folders, settings
+from searchlite.store.database import Connection
 from searchlite.store.lock import writer_lock
 
 
-def ingest(resources: Resources, request: Request, progress: OnProgress) -> IngestReport:
-    database, report = resources.database, IngestReport()
-    located = locate_captions(request.captions, request.encoding) if request.captions else Located()
-    everything = not request.folders and not request.captions
+@dataclass(frozen=True)
+class Request:
+    folders: Sequence[StrPath] = ()
+    captions: Captions | None = None
+    encoding: str | None = None  # of the caption file
+    labels_from_folders: bool | None = None  # None: as before
+    exclude: Sequence[str] = ()
+    unexclude: Sequence[str] = ()
+    model: StrPath | None = None
+    compute: Compute = field(default_factory=Compute)
+
+    @property
+    def refreshes_all(self) -> bool:
+        return not self.folders and self.captions is None
+
+
+def ingest(context: Context, request: Request, progress: OnProgress) -> IngestReport:
+    database, located = context.database, None
     with database.reading() as connection:
-        if everything and not folders.roots(connection) and not files.any_present(connection):
+        if request.captions is not None:
+            located = locate_captions(connection, request.captions, request.encoding)
+        elif not (request.folders or folders.roots(connection) or files.any_present(connection)):
             raise UsageError("The library has no folders yet. Name one: searchlite ingest ./photos")
         named = [resolve_folder(connection, folder) for folder in request.folders]
 
-    if request.compute.device not in get_args(Device):
-        raise UsageError(f"The device has to be one of {', '.join(get_args(Device))}.")
-    if request.compute.ray and request.compute.device in ("cuda", "mps"):
-        raise UsageError("Ray's workers embed on their CPUs. Leave out either --ray or --device.")
-
     with writer_lock(database, "ingest"):
-        with database.reading() as connection:
-            before = Scope.load(connection)
-            chosen = before.roots if everything else named
-            scope = before.widened(connection, request, chosen)
-            planner = Planner(connection, scope, paths.real(database.folder), report)
-            planner.add_folders(chosen)
-            spelled = planner.spellings(path for _, path in located.rows)
-            located.rows = [(row, spelled[path]) for row, path in located.rows]
-            planner.add_files(planner.loose_files() if everything else spelled.values())
-            plan = planner.finish()
-        if plan.read or plan.gone or scope != before or request.model or request.captions:
-            database.check()
-        if request.model:
-            choose_model(resources, request.model, progress)
-        with database.writing() as connection:
-            if scope != before:
-                scope.save(connection)
-            folders.set_identities(connection, plan.identities)
+        plan = _prepare(context, request, named, located, progress)
+        report = plan.report
         if plan.read:
-            model = resources.model(progress)
-            commit = partial(commit_outcomes, model, report)
-            process(resources, model, plan.read, commit, progress, request.compute)
+            standard = Standard(context.model(progress), context.precision == "float32")
+            commit = partial(commit_outcomes, standard)
+            batches = process(context, standard, plan.read, commit, request.compute, progress)
+            report = sum(batches, report)
         with database.writing() as connection:
-            _conclude(connection, plan, report)
-            report.captions += captioning.import_rows(connection, located)
-            report.captions += captioning.sync_folder_labels(connection)
-        report.caption_problems = located.problems
-        if request.captions and not located.rows:
-            raise located.nothing_found()
-        if everything or request.folders:
-            continue_change(resources, request.compute, report, progress)
-        resources.embed_captions(progress)
+            report += _conclude(connection, plan)
+        if located:
+            with database.writing() as connection:
+                added, problems = sync.import_rows(connection, located)
+            report += IngestReport(captions=added, caption_problems=problems)
+        with database.writing() as connection:
+            report += IngestReport(captions=sync.sync_folder_labels(connection))
+        if request.refreshes_all or request.folders:
+            report += continue_switch(context, request.compute, progress)
+        sync.embed_captions(context, progress)
+    if report.embedded:
+        context.update_indexes(afresh=plan.revisits)
     with database.reading() as connection:
-        vacant = {root for root in scope.roots if is_vacant(root)}
-        report.moved = offline.moved(connection, sorted(vacant | plan.offline))
-    return report
+        offline = plan.offline | set(filter(is_vacant, folders.roots(connection)))
+        return report + IngestReport(moved=moved_folders(connection, sorted(offline)))
 
 
-def _conclude(connection: Connection, plan: Plan, report: IngestReport) -> None:
-    commit_failures(connection, plan.blocked, report)
+def _prepare(
+    context: Context,
+    request: Request,
+    named: list[bytes],
+    located: Located | None,
+    progress: OnProgress,
+) -> Plan:
+    """Plans without writing, so that a damaged database is found before it is written to."""
+    database = context.database
+    with database.reading() as connection:
+        before, model = Scope.load(connection), settings.model(connection)
+        chosen = before.roots if request.refreshes_all else named
+        scope = before.widened(
+            connection, chosen, request.labels_from_folders, request.exclude, request.unexclude
+        )
+        exact = context.precision == "float32"
+        behind = Standard(model, exact).files_behind(connection) if model else set()
+        planner = Planner(connection, scope, paths.real(database.folder), behind)
+        planner.add_folders(chosen)
+        if request.refreshes_all:
+            planner.add_files(files.outside(connection, scope.roots))
+        elif located:
+            planner.add_files(located.paths)
+        plan = planner.finish()
+    if plan.read or plan.gone or scope != before or request.model or located:
+        database.check()
+    if request.model:
+        choose_model(context, request.model, progress)
+    with database.writing() as connection:
+        if scope != before:
+            scope.save(connection)
+        folders.set_identities(connection, plan.identities)
+    return plan
+
+
+def _conclude(connection: Connection, plan: Plan) -> IngestReport:
+    report = commit_failures(connection, plan.blocked)
     # Last, so that a photo that has moved is never out of the results.
     files.mark_missing(connection, plan.gone)
     inherit_from_vanished(connection, plan.gone)
-    captioning.drop_deleted_sidecars(connection)
+    sync.drop_deleted_sidecars(connection)
+    return report

@@ -1,4 +1,4 @@
-"""Pixels and text to vectors: checkpoints, conversion, runtimes and tokenising."""
+"""Inference alone: pixels and text to vectors, through the towers and the heads."""
 
 import os
 

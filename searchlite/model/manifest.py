@@ -5,8 +5,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
+from searchlite.formats.framing import Framing
 from searchlite.model.seals import require_intact, write_sealed
-from searchlite.photos.framing import Framing
+
+# Raise this with any change to what conversion writes.
+RECIPE_VERSION = 4
 
 _FILE = "manifest.json"
 

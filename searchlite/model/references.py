@@ -6,15 +6,21 @@ score is for a photo, and training the searches that it must leave alone.
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 
-from searchlite.model.language import corrected, fit_correction, is_understood, language_of
+from searchlite.language.correction import (
+    PHRASES,
+    corrected,
+    fit_correction,
+    is_understood,
+    language_of,
+)
 from searchlite.vectors import Floats
 
-PHRASES = Path(__file__).with_name("phrases.tsv")
 LANGUAGES = ("en", "ko", "ja", "zh")
+# A photo scores below 0.35 with any text, in CLIP and SigLIP alike.
+_SAME_CONE = 0.4
 
 
 class References:
@@ -28,6 +34,10 @@ class References:
 
     def anchors(self) -> Floats:
         return np.vstack([self.phrases(language) for language in self.languages])
+
+    def is_text(self, vector: Floats) -> bool:
+        """Texts and photos lie in two cones, far apart."""
+        return bool((self.phrases("en") @ vector).max() > _SAME_CONE)
 
     def usual_scores(self, photos: Floats, language: str) -> Floats:
         """For each photo, the score that one phrase in ten reaches without describing it."""

@@ -2,13 +2,14 @@
 
 import json
 import os
-import uuid
 import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
+
+from searchlite.disk import atomic
 
 # How much of a file is read while its size and times are those of its last full check.
 Depth = Literal["stamp", "quick", "full"]
@@ -22,7 +23,7 @@ class Damaged(Exception):
 
 
 def write_sealed(path: Path, data: bytes | memoryview, seldom_read: range = range(0)) -> None:
-    _replace(path, data)
+    atomic.replace(path, data)
     seal(path, seldom_read)
 
 
@@ -32,7 +33,7 @@ def seal(path: Path, seldom_read: range = range(0)) -> None:
         os.fsync(file.fileno())  # or a power cut could leave the seal on a file of zeros
     cuts = [0, seldom_read.start, seldom_read.stop, path.stat().st_size]
     sums = [_checksum(path, *cuts[part : part + 2]) for part in range(3)]
-    _replace(_seal_of(path), json.dumps([stamp(path), cuts, sums]).encode())
+    atomic.replace(_seal_of(path), json.dumps([stamp(path), cuts, sums]).encode())
 
 
 def intact(path: Path, depth: Depth = "full") -> bool:
@@ -48,7 +49,7 @@ def intact(path: Path, depth: Depth = "full") -> bool:
         return False
     if now != checked:  # as after a copy
         with suppress(OSError):
-            _replace(_seal_of(path), json.dumps([now, cuts, sums]).encode())
+            atomic.replace(_seal_of(path), json.dumps([now, cuts, sums]).encode())
     return True
 
 
@@ -77,15 +78,6 @@ def _checksum(path: Path, start: int, stop: int) -> int:
             rows = np.frombuffer(chunk + bytes(-len(chunk) % _ROW), "<u8").reshape(-1, _ROW // 8)
             checksum = zlib.crc32(rows.sum(1).tobytes(), checksum)
     return checksum
-
-
-def _replace(path: Path, data: bytes | memoryview) -> None:
-    draft = path.with_name(f"{uuid.uuid4().hex}.part")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _seal_of(path: Path) -> Path:

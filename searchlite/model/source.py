@@ -28,9 +28,10 @@ class Source:
 @dataclass(frozen=True)
 class Choice:
     name: str
-    size: str
-    korean: bool
-    remark: str
+    size: str = ""
+    korean: bool | None = None  # None: not known
+    remark: str = ""
+    in_use: bool = False
 
 
 DEFAULT = Source("google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2")

@@ -1,1 +1,1 @@
-"""From a query to ranked photos."""
+"""From a question to ranked photos, captions or labels."""

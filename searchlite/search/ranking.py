@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection
 
-from searchlite.search.index import Index
+from searchlite.index.vectors import Index
+from searchlite.model.heads import project
 from searchlite.store import files, vectors
-from searchlite.store.heads import through
+from searchlite.store.database import Connection
+from searchlite.store.selection import EVERYTHING, Selection
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, Ids
 
@@ -17,6 +18,8 @@ _FEW = 1500
 
 @dataclass(frozen=True)
 class Ranked:
+    """Each photo once, by its best part."""
+
     ids: Ids
     vectors: Floats  # before any head
     scores: Floats
@@ -27,6 +30,9 @@ class Ranked:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def items(self) -> list[tuple[int, float]]:
+        return list(zip(self.ids.tolist(), self.scores.tolist(), strict=True))
+
 
 @dataclass(frozen=True)
 class Ranker:
@@ -36,23 +42,26 @@ class Ranker:
     query: Floats
     left_out: list[int]
 
-    def best(self, count: int, condition: ColumnElement[bool] | None) -> Ranked:
+    def best(self, count: int, wanted: Selection) -> Ranked:
         """As many as `count`, unless fewer are eligible."""
-        if condition is not None and files.count_eligible(self.connection, condition, _FEW) < _FEW:
-            return self.scored(files.eligible(self.connection, condition))[:count]
+        filtered = wanted != EVERYTHING
+        if filtered and files.count_eligible(self.connection, wanted, _FEW) < _FEW:
+            return self.scored(files.eligible(self.connection, wanted))[:count]
         depth = self.index.depth(count + len(self.left_out))
         # Most filters pass enough of the nearest photos, which saves listing all that they pass.
-        asked = depth + 10 if condition is None else 3 * depth
-        nearest = self.index.nearest(self.query, asked).tolist()
-        passed = set(files.eligible_among(self.connection, nearest, condition))
+        asked = 3 * depth if filtered else depth + 10
+        nearest = self.index.nearest(self.query, asked)
+        passed = set(files.eligible_among(self.connection, nearest, wanted))
         candidates = [photo_id for photo_id in nearest if photo_id in passed][:depth]
         needed = max(count + len(self.left_out), depth // 2)
         if len(candidates) < needed and len(nearest) == asked:
-            eligible = files.eligible(self.connection, condition)
-            candidates = self.index.nearest(self.query, depth, only=eligible).tolist()
+            eligible = files.eligible(self.connection, wanted)
+            candidates = self.index.nearest(self.query, depth, only=eligible)
         return self.scored(candidates)[:count]
 
     def scored(self, photo_ids: list[int]) -> Ranked:
-        ids, found = vectors.of_photos(self.connection, self.model, {*photo_ids} - {*self.left_out})
-        scores = (through(self.index.head, found) @ self.query).clip(-1, 1)
-        return Ranked(ids, found, scores)[np.lexsort((ids, -scores))]
+        parts = vectors.parts_of(self.connection, self.model, {*photo_ids} - {*self.left_out})
+        scores = (project(self.index.head, parts.vectors) @ self.query).clip(-1, 1)
+        order = np.lexsort((parts.photo_ids, -scores))
+        firsts = np.sort(np.unique(parts.photo_ids[order], return_index=True)[1])
+        return Ranked(parts.photo_ids, parts.vectors, scores)[order[firsts]]

@@ -1,1 +1,1 @@
-"""The SQLite database, which is the only truth in a library."""
+"""All the SQL: the schema, its migrations and the queries."""

@@ -7,23 +7,24 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from searchlite.disk import atomic
+
 _KEPT = 3
+
+
+def kept(library: Path) -> list[Path]:
+    return list((library / "backups").glob("library-*.db"))
 
 
 def save(connection: Connection, library: Path) -> Path:
     folder = library / "backups"
     folder.mkdir(0o700, exist_ok=True)
-    draft = folder / "unfinished"
-    draft.unlink(missing_ok=True)
-    draft.touch(0o600)
+    backup = folder / f"library-{datetime.now():%Y%m%d-%H%M%S-%f}.db"
     source = connection.connection.driver_connection
     assert source
-    try:
-        with closing(sqlite3.connect(draft)) as copy:
-            source.backup(copy)
-        backup = draft.replace(folder / f"library-{datetime.now():%Y%m%d-%H%M%S-%f}.db")
-    finally:
-        draft.unlink(missing_ok=True)
-    for old in sorted(set(folder.glob("library-*.db")) - {backup})[: 1 - _KEPT]:
+    atomic.sweep(folder)
+    with atomic.replacing(backup) as draft, closing(sqlite3.connect(draft)) as copy:
+        source.backup(copy)
+    for old in sorted(set(kept(library)) - {backup})[: 1 - _KEPT]:
         old.unlink()
     return backup

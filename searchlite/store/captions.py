@@ -1,14 +1,15 @@
-"""Queries on captions, their words and their vectors."""
+"""Queries on captions and their vectors."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from searchlite.captions.words import words_of
+from searchlite.store import words
 from searchlite.store.clauses import PRESENT, among
-from searchlite.store.schema import caption_words, captions, edits, files, text_vectors
+from searchlite.store.schema import captions, edits, files, refusals, text_vectors
+from searchlite.store.selection import Selection, condition
 from searchlite.store.settings import StoredModel
 from searchlite.store.sidecars import CLAIMED
 from searchlite.store.vectors import pack, unpack
@@ -23,7 +24,7 @@ _COPIED_TO_AN_EDIT = exists().where(
 )
 # An original keeps its captions in case it is restored, but until then its edit speaks for it.
 # What was found in or beside a file is of no interest once no file holds that photo.
-WORTH_LISTING = _VISIBLE | (
+_WORTH_LISTING = _VISIBLE | (
     ~_COPIED_TO_AN_EDIT & (TYPED | exists().where(files.c.photo_id == captions.c.photo_id))
 )
 _THESE = (captions.c.photo_id == bindparam("photo")) & (captions.c.text == bindparam("words"))
@@ -32,6 +33,13 @@ _THESE = (captions.c.photo_id == bindparam("photo")) & (captions.c.text == bindp
 class Pair(NamedTuple):
     photo_id: int
     text: str
+
+
+class StoredCaption(NamedTuple):
+    id: int
+    photo_id: int
+    text: str
+    origin: Origin
 
 
 def add(connection: Connection, pairs: Iterable[Pair], origin: Origin) -> int:
@@ -49,25 +57,36 @@ def add(connection: Connection, pairs: Iterable[Pair], origin: Origin) -> int:
     new = connection.execute(
         select(captions.c.id, captions.c.text).where(captions.c.id > last)
     ).all()
-    if words := [{"word": word, "caption_id": id} for id, text in new for word in words_of(text)]:
-        connection.execute(insert(caption_words), words)
+    words.index_captions(connection, ((id, text) for id, text in new))
     return len(new)
 
 
-def remove(connection: Connection, pairs: Iterable[Pair]) -> int:
-    rows = [{"photo": photo_id, "words": text} for photo_id, text in pairs]
-    return connection.execute(delete(captions).where(_THESE), rows).rowcount if rows else 0
+def remove(connection: Connection, chosen: Sequence[StoredCaption]) -> None:
+    """At the user's word, so that a description in the file does not come back."""
+    connection.execute(delete(captions).where(among(captions.c.id, (c.id for c in chosen))))
+    described = (caption for caption in chosen if caption.origin == "embedded")
+    if rows := [{"photo_id": c.photo_id, "text": c.text, "kind": "removed"} for c in described]:
+        connection.execute(insert(refusals).prefix_with("OR IGNORE"), rows)
 
 
-def remove_text(connection: Connection, text: str) -> int:
-    """From every photo. Returns how many of those were listed."""
-    listed = len(where(connection, (captions.c.text == text) & WORTH_LISTING))
-    connection.execute(delete(captions).where(captions.c.text == text))
-    return listed
+def with_text(connection: Connection, text: str, only_listed: bool) -> list[StoredCaption]:
+    same = captions.c.text == text
+    return _where(connection, same & _WORTH_LISTING if only_listed else same)
 
 
-def remove_labels(connection: Connection, pairs: Iterable[Pair]) -> None:
-    """A folder's name that a sidecar says too stays, as the sidecar's."""
+def set_descriptions(connection: Connection, found: Mapping[int, Iterable[str]]) -> int:
+    """What each photo's own metadata says now. Returns how many captions were new."""
+    said = {Pair(photo_id, text) for photo_id, texts in found.items() for text in texts}
+    stored = (caption for caption in of_photos(connection, found) if caption.origin == "embedded")
+    withdraw(connection, {Pair(caption.photo_id, caption.text) for caption in stored} - said)
+    query = select(refusals.c.photo_id, refusals.c.text).where(among(refusals.c.photo_id, found))
+    return add(
+        connection, sorted(said - {Pair(*row) for row in connection.execute(query)}), "embedded"
+    )
+
+
+def withdraw(connection: Connection, pairs: Iterable[Pair]) -> None:
+    """Their source no longer says them. One that a sidecar says too stays, as the sidecar's."""
     if rows := [{"photo": photo_id, "words": text} for photo_id, text in pairs]:
         connection.execute(update(captions).where(_THESE, CLAIMED).values(origin="sidecar"), rows)
         connection.execute(delete(captions).where(_THESE, ~CLAIMED), rows)
@@ -94,39 +113,33 @@ def note_edit(connection: Connection, original_id: int, edit_id: int, last_capti
     )
 
 
-def where(connection: Connection, condition: ColumnElement[bool]) -> Sequence[Any]:
-    query = select(captions).where(condition)
-    return connection.execute(query.order_by(captions.c.id)).all()
+def of_photos(connection: Connection, photo_ids: Iterable[int]) -> list[StoredCaption]:
+    return _where(connection, among(captions.c.photo_id, photo_ids))
 
 
-def of_photos(connection: Connection, photo_ids: Iterable[int]) -> Sequence[Any]:
-    return where(connection, among(captions.c.photo_id, photo_ids))
+def listed(connection: Connection) -> list[StoredCaption]:
+    return _where(connection, _WORTH_LISTING)
 
 
-def visible(connection: Connection) -> Sequence[Any]:
-    return where(connection, _VISIBLE)
+def visible(connection: Connection) -> list[StoredCaption]:
+    return _where(connection, _VISIBLE)
 
 
-def texts_with_photo(
-    connection: Connection, condition: ColumnElement[bool] | None
-) -> dict[str, int]:
-    """Each distinct caption of the present files that meet `condition`, and one of its photos."""
-    shown = _VISIBLE if condition is None else _VISIBLE.where(condition)
-    query = select(captions.c.text, func.min(captions.c.photo_id)).where(shown)
-    return {row[0]: row[1] for row in connection.execute(query.group_by(captions.c.text))}
+def labels(connection: Connection) -> list[StoredCaption]:
+    return _where(connection, captions.c.origin == "folder")
+
+
+def texts_with_photo(connection: Connection, wanted: Selection) -> dict[str, int]:
+    """Each distinct caption of the present files that are wanted, and one of its photos."""
+    query = select(captions.c.text, func.min(captions.c.photo_id))
+    rows = connection.execute(
+        query.where(_VISIBLE.where(condition(wanted))).group_by(captions.c.text)
+    )
+    return dict(rows.all())
 
 
 def count(connection: Connection) -> int:
-    return connection.execute(select(func.count(captions.c.id)).where(WORTH_LISTING)).scalar_one()
-
-
-def photos_with_word(connection: Connection, stem: str, accept: Callable[[str], bool]) -> set[int]:
-    """The photos whose captions have a word that starts with `stem` and is accepted."""
-    word = caption_words.c.word
-    starts = select(word).where(word >= stem, word < stem + "\U0010ffff").distinct()
-    forms = list(filter(accept, connection.scalars(starts)))
-    query = select(captions.c.photo_id).join(caption_words).where(among(word, forms))
-    return set(connection.scalars(query)) if forms else set()
+    return connection.execute(select(func.count(captions.c.id)).where(_WORTH_LISTING)).scalar_one()
 
 
 def unembedded(connection: Connection, model: StoredModel) -> list[str]:
@@ -153,3 +166,8 @@ def vectors_of(
     )
     rows = connection.execute(query.order_by(text_vectors.c.text)).all()
     return [row.text for row in rows], unpack([row.data for row in rows], model.width)
+
+
+def _where(connection: Connection, wanted: ColumnElement[bool]) -> list[StoredCaption]:
+    query = select(*captions.c[StoredCaption._fields]).where(wanted)
+    return [StoredCaption(*row) for row in connection.execute(query.order_by(captions.c.id))]

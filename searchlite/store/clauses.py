@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
 from searchlite import paths
 from searchlite.store.schema import files
@@ -22,8 +22,11 @@ def among(column: ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> 
 
 
 def having_any(
-    connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Sequence[bytes]
-) -> Iterator[Row[Any]]:
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    column: ColumnElement[Any],
+    values: Sequence[bytes],
+) -> Iterator[Any]:
     """For bytes, which JSON cannot carry."""
     for start in range(0, len(values), _PARAMETERS):
         yield from connection.execute(query.where(column.in_(values[start : start + _PARAMETERS])))

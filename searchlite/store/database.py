@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, QueuePool, create_engine, exc
+from sqlalchemy import Connection as Connection  # which callers only pass on
+from sqlalchemy import Engine, QueuePool, create_engine, exc
 
+from searchlite.disk import atomic
 from searchlite.errors import SearchliteError
 from searchlite.store import backups, migrations
 from searchlite.store.clauses import angle_between
@@ -52,7 +54,7 @@ class Database:
     def reading(self) -> Iterator[Connection]:
         """One consistent state, whatever is committed meanwhile."""
         with self._explaining():
-            if self._engine is None and not self.path.exists():
+            if self._engine is None and self.is_new():
                 with _empty() as connection:
                     yield connection
             else:
@@ -71,7 +73,7 @@ class Database:
                 f"The library {self.folder} is read-only. It can be searched and exported; "
                 "to change it, copy it to a disk that you can write to."
             )
-        if self._damage_note.exists():
+        if not self.is_new() and self._damage_note.exists():
             self.check()
         with self._explaining():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -93,10 +95,21 @@ class Database:
         self._held.close()
         self._engine = None
 
+    def is_new(self) -> bool:
+        if self.path.exists():
+            return False
+        # Unless it was found damaged, and then moved away as advised.
+        if backups.kept(self.folder) and not self._damage_note.exists():
+            raise SearchliteError(
+                f"The database {self.path} is missing.\nRestore a copy from "
+                f"{self.folder / 'backups'}, or move that folder away to start afresh."
+            )
+        return True
+
     def _open(self) -> Engine:
         with self._opening:
             if self._engine is None:
-                if not self.path.exists():
+                if self.is_new():
                     self._create()
                 # SQLite would take it for a new database, and delete the log beside it.
                 if not self.path.stat().st_size:
@@ -111,14 +124,13 @@ class Database:
         with self._changing_schema():
             if self.path.exists():
                 return
-            draft = self.folder / "unfinished.db"
             # A log left by a database that was moved away would be played into this one.
-            for stale in (*self.folder.glob("unfinished.db*"), *self.folder.glob("library.db-*")):
+            for stale in self.folder.glob("library.db-*"):
                 stale.unlink()
-            draft.touch(0o600)
-            with _engine(draft.as_uri()) as engine:
+            atomic.sweep(self.folder)
+            with atomic.replacing(self.path) as draft, _engine(draft.as_uri()) as engine:
                 migrations.upgrade(engine)
-            draft.replace(self.path)
+            self._damage_note.unlink(missing_ok=True)
 
     def _ready_engine(self, held: ExitStack) -> Engine:
         if self.read_only:
@@ -196,6 +208,10 @@ class Database:
                 raise self._damaged() from None
             if code == sqlite3.SQLITE_BUSY:
                 raise SearchliteError(f"{self.path} is busy. Try again in a moment.") from None
+            if str(error) in ("no such module: fts5", "no such table: json_each"):
+                raise SearchliteError(
+                    "This Python's SQLite lacks FTS5 or JSON. Use another build of Python."
+                ) from None
             if code not in _DISK_FAULTS:
                 raise
             raise self._unusable(error) from None

@@ -1,32 +1,73 @@
-"""Queries on files and the photos that they hold."""
+"""Queries on files: where each photo is, or was."""
 
 import os
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
+from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Row,
     Select,
     bindparam,
     delete,
     exists,
     func,
     select,
-    true,
     update,
 )
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite import paths
 from searchlite.store.clauses import PRESENT, among, beneath, having_any
-from searchlite.store.schema import files, photos, sketches
+from searchlite.store.photos import TakenFrom
+from searchlite.store.schema import files, photos
+from searchlite.store.selection import EVERYTHING, Selection, condition
 
-Values = dict[str, Any]
-Stamps = dict[bytes, tuple[bytes, str]]
+State = Literal["present", "missing", "skipped"]
+Stamps = dict[bytes, tuple[bytes, State]]
+
+
+class Known(NamedTuple):
+    path: bytes
+    stamp: bytes
+    state: State
+    problem: str | None
+    photo_id: int | None  # the last that was read here
+
+
+class Present(NamedTuple):
+    path: bytes
+    stamp: bytes
+    photo_id: int
+    size: int
+    taken: datetime | None
+    taken_from: TakenFrom | None
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+class Failed(NamedTuple):
+    path: bytes
+    stamp: bytes
+    state: State
+    problem: str
+
+
+class Location(NamedTuple):
+    path: bytes
+    size: int
+    taken: datetime | None
+    taken_from: TakenFrom | None
+    latitude: float | None
+    longitude: float | None
+    width: int
+    height: int
+    camera: str | None
+    digest: bytes
+    selected: bool
 
 
 def stamps(connection: Connection, root: bytes) -> Stamps:
@@ -36,25 +77,9 @@ def stamps(connection: Connection, root: bytes) -> Stamps:
     return {path: (stamp, state) for path, stamp, state in rows if state != "missing"}
 
 
-def photos_by_digest(connection: Connection, digests: Sequence[bytes]) -> dict[bytes, Row[Any]]:
-    rows = having_any(connection, select(photos), photos.c.digest, digests)
-    return {row.digest: row for row in rows}
-
-
-def digests_of(connection: Connection, photo_ids: Iterable[int]) -> dict[int, bytes]:
-    query = select(photos.c.id, photos.c.digest).where(among(photos.c.id, photo_ids))
-    return dict(connection.execute(query).all())
-
-
-def by_path(connection: Connection, wanted: Sequence[bytes]) -> dict[bytes, Row[Any]]:
-    query = select(*files.c["path", "photo_id", "state", "stamp", "problem"])
-    return {row.path: row for row in having_any(connection, query, files.c.path, wanted)}
-
-
-def file_at(connection: Connection, spellings: Sequence[bytes]) -> Row[Any] | None:
-    """The file that is known by one of these names, if it has ever held a photo."""
-    rows = by_path(connection, spellings)
-    return next((rows[p] for p in spellings if p in rows and rows[p].photo_id), None)
+def by_path(connection: Connection, wanted: Sequence[bytes]) -> dict[bytes, Known]:
+    rows = having_any(connection, select(*files.c[Known._fields]), files.c.path, wanted)
+    return {row.path: Known(*row) for row in rows}
 
 
 def named(connection: Connection, names: Container[bytes]) -> dict[bytes, int]:
@@ -72,9 +97,9 @@ def outside(connection: Connection, roots: Sequence[bytes]) -> list[bytes]:
     return [*found, *connection.scalars(query.where(files.c.path >= start))]
 
 
-def photos_where(connection: Connection, condition: ColumnElement[bool]) -> dict[bytes, int]:
-    rows = connection.execute(select(files.c.path, files.c.photo_id).where(condition))
-    return {row.path: row.photo_id for row in rows}
+def photos_beneath(connection: Connection, folder: bytes) -> dict[bytes, int]:
+    query = select(files.c.path, files.c.photo_id).where(PRESENT, beneath(files.c.path, folder))
+    return dict(connection.execute(query).all())
 
 
 def last_paths(connection: Connection, photo_ids: Iterable[int]) -> dict[int, Path]:
@@ -84,43 +109,50 @@ def last_paths(connection: Connection, photo_ids: Iterable[int]) -> dict[int, Pa
     return {row.photo_id: paths.as_path(row.path) for row in rows}
 
 
-def with_sketches(connection: Connection, photo_ids: Iterable[int]) -> Sequence[Row[Any]]:
-    query = select(photos, sketches.c.pixels).join(sketches).where(among(photos.c.id, photo_ids))
-    return connection.execute(query).all()
+def locations(
+    connection: Connection, photo_ids: Iterable[int], wanted: Selection = EVERYTHING
+) -> dict[int, list[Location]]:
+    """Each photo's present files."""
+    query = (
+        select(files.c.photo_id, *files.c[Location._fields[:6]], *photos.c[Location._fields[6:-1]])
+        .add_columns(func.coalesce(condition(wanted), 0))
+        .join(photos)
+        .where(among(files.c.photo_id, photo_ids), PRESENT)
+    )
+    found = defaultdict(list)
+    for photo_id, *columns in connection.execute(query):
+        found[photo_id].append(Location(*columns))
+    return found
 
 
-def eligible(connection: Connection, condition: ColumnElement[bool] | None = None) -> list[int]:
-    """The photo of each present file that meets `condition`, so a photo may come twice."""
-    return list(connection.scalars(_eligible(condition)))
+def eligible(connection: Connection, wanted: Selection = EVERYTHING) -> list[int]:
+    """The photo of each present file that is wanted, so a photo may come twice."""
+    return list(connection.scalars(_eligible(wanted)))
 
 
-def count_eligible(
-    connection: Connection, condition: ColumnElement[bool] | None, up_to: int
-) -> int:
-    first = _eligible(condition).limit(up_to).subquery()
+def count_eligible(connection: Connection, wanted: Selection, up_to: int) -> int:
+    first = _eligible(wanted).limit(up_to).subquery()
     return connection.execute(select(func.count()).select_from(first)).scalar_one()
 
 
-def _eligible(condition: ColumnElement[bool] | None) -> Select[int]:
-    return select(files.c.photo_id).where(PRESENT, true() if condition is None else condition)
-
-
 def eligible_among(
-    connection: Connection, photo_ids: Iterable[int], condition: ColumnElement[bool] | None = None
+    connection: Connection, photo_ids: Iterable[int], wanted: Selection = EVERYTHING
 ) -> list[int]:
     # The condition is selected and not required, or SQLite might start from its index instead.
-    query = select(files.c.photo_id, true() if condition is None else condition)
+    query = select(files.c.photo_id, condition(wanted))
     rows = connection.execute(query.where(among(files.c.photo_id, photo_ids), PRESENT))
-    return [photo_id for photo_id, wanted in rows if wanted]
+    return [photo_id for photo_id, passes in rows if passes]
 
 
-def newest(connection: Connection, condition: ColumnElement[bool] | None, count: int) -> list[int]:
-    query = _eligible(condition)
+def newest(connection: Connection, wanted: Selection, count: int | None) -> list[int]:
+    query = _eligible(wanted).order_by(files.c.taken.desc(), files.c.photo_id.desc())
     distinct: dict[int, None] = {}
-    with connection.scalars(query.order_by(files.c.taken.desc(), files.c.photo_id.desc())) as rows:
-        while len(distinct) < count and (part := rows.fetchmany(count)):
-            distinct.update(dict.fromkeys(part))
-    return list(distinct)[:count]
+    with connection.scalars(query) as photo_ids:
+        for photo_id in photo_ids:
+            if len(distinct) == count:
+                break
+            distinct[photo_id] = None
+    return list(distinct)
 
 
 def repeated_photos(connection: Connection) -> list[int]:
@@ -128,23 +160,12 @@ def repeated_photos(connection: Connection) -> list[int]:
     return list(connection.scalars(query.having(func.count() > 1)))
 
 
-def add_photos(connection: Connection, rows: list[Values]) -> None:
-    if rows:
-        connection.execute(insert(photos).on_conflict_do_nothing(), rows)
+def put_present(connection: Connection, rows: Iterable[Present]) -> None:
+    _put(connection, [row._asdict() | {"state": "present", "problem": None} for row in rows])
 
 
-def add_sketches(connection: Connection, rows: list[Values]) -> None:
-    if rows:
-        connection.execute(insert(sketches).on_conflict_do_nothing(), rows)
-
-
-def put(connection: Connection, rows: list[Values]) -> None:
-    """Adds files, or updates the given columns of those that are known."""
-    if rows:
-        statement = insert(files)
-        changes = {name: statement.excluded[name] for name in rows[0] if name != "path"}
-        whole = [row | {"comparable": paths.comparable(row["path"])} for row in rows]
-        connection.execute(statement.on_conflict_do_update(["path"], set_=changes), whole)
+def put_failed(connection: Connection, rows: Iterable[Failed]) -> None:
+    _put(connection, [row._asdict() for row in rows])
 
 
 def mark_missing(connection: Connection, gone: Iterable[bytes]) -> None:
@@ -162,40 +183,33 @@ def read_again(connection: Connection, file_paths: Iterable[bytes]) -> None:
         connection.execute(update(files).where(here).values(stamp=b""), rows)
 
 
-def found_elsewhere(connection: Connection, folder: bytes, offline: Sequence[bytes]) -> int:
-    """How many files beneath `folder` have a copy that is beneath none of `offline`."""
-    copies = files.alias()
-    copied = exists().where(
-        copies.c.photo_id == files.c.photo_id,
-        copies.c.state == "present",
-        *(~beneath(copies.c.path, other) for other in offline),
-    )
-    return count(connection, PRESENT & beneath(files.c.path, folder) & copied)
-
-
-def locations(
-    connection: Connection, photo_ids: Iterable[int], condition: ColumnElement[bool] | None = None
-) -> dict[int, list[Row[Any]]]:
-    """Each photo's files. `wanted` says which of them meet `condition`."""
-    query = (
-        select(files, photos.c.width, photos.c.height, photos.c.camera, photos.c.digest)
-        .add_columns(func.coalesce(true() if condition is None else condition, 0).label("wanted"))
-        .join(photos)
-        .where(among(files.c.photo_id, photo_ids), PRESENT)
-    )
-    found = defaultdict(list)
-    for row in connection.execute(query):
-        found[row.photo_id].append(row)
-    return found
-
-
 def problems(connection: Connection) -> list[tuple[bytes, str]]:
     query = select(files.c.path, files.c.problem).where(files.c.problem.is_not(None))
     return [(path, problem) for path, problem in connection.execute(query.order_by(files.c.path))]
 
 
-def count(connection: Connection, condition: ColumnElement[bool]) -> int:
-    return connection.execute(select(func.count()).where(condition)).scalar_one()
+def count(connection: Connection, state: State) -> int:
+    return _count(connection, files.c.state == state)
+
+
+def count_beneath(connection: Connection, folder: bytes) -> int:
+    """Present files. The first look is quicker, but blind to another system's folded paths."""
+    folded = beneath(files.c.comparable, paths.comparable(folder))
+    return _count(connection, PRESENT & folded) or _count(
+        connection, PRESENT & beneath(files.c.path, folder)
+    )
+
+
+def count_moved(connection: Connection, folder: bytes, offline: Sequence[bytes]) -> int:
+    """The files beneath `folder` that have a later copy, which is beneath none of `offline`."""
+    inside, copies = beneath(files.c.path, folder), files.alias()
+    copied = exists().where(
+        copies.c.photo_id == files.c.photo_id,
+        copies.c.state == "present",
+        copies.c.id > (connection.scalar(select(func.max(files.c.id)).where(inside)) or 0),
+        *(~beneath(copies.c.path, other) for other in offline),
+    )
+    return _count(connection, PRESENT & inside & copied)
 
 
 def count_photos(connection: Connection) -> int:
@@ -205,3 +219,20 @@ def count_photos(connection: Connection) -> int:
 
 def any_present(connection: Connection) -> bool:
     return connection.scalar(select(files.c.id).where(PRESENT).limit(1)) is not None
+
+
+def _eligible(wanted: Selection) -> Select[int]:
+    return select(files.c.photo_id).where(PRESENT, condition(wanted))
+
+
+def _count(connection: Connection, counted: ColumnElement[bool]) -> int:
+    return connection.execute(select(func.count()).select_from(files).where(counted)).scalar_one()
+
+
+def _put(connection: Connection, rows: list[dict[str, Any]]) -> None:
+    """Adds files, or updates the given columns of those that are known."""
+    if rows:
+        statement = insert(files)
+        changes = {name: statement.excluded[name] for name in rows[0] if name != "path"}
+        whole = [row | {"comparable": paths.comparable(row["path"])} for row in rows]
+        connection.execute(statement.on_conflict_do_update(["path"], set_=changes), whole)

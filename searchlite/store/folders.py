@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select
 
-from searchlite.photos.presence import Identity, Presence
+from searchlite.disk.presence import Identity, Presence
 from searchlite.store import schema
 from searchlite.store.clauses import beneath
 from searchlite.store.schema import folders

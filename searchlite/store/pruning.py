@@ -4,12 +4,22 @@ from collections.abc import Sequence
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
+from searchlite import paths
 from searchlite.store.captions import TYPED
-from searchlite.store.clauses import among
-from searchlite.store.schema import captions, files, photos, text_vectors, vectors
+from searchlite.store.clauses import among, beneath
+from searchlite.store.schema import captions, files, photos, text_vectors, vectors, writing
 
 
-def files_where(connection: Connection, condition: ColumnElement[bool]) -> dict[int, bytes]:
+def missing(connection: Connection) -> dict[int, bytes]:
+    return _files_where(connection, files.c.state == "missing")
+
+
+def within(connection: Connection, folder: bytes) -> dict[int, bytes]:
+    inside = beneath(files.c.comparable, paths.comparable(folder)) | beneath(files.c.path, folder)
+    return _files_where(connection, inside | (files.c.path == folder))
+
+
+def _files_where(connection: Connection, condition: ColumnElement[bool]) -> dict[int, bytes]:
     query = select(files.c.id, files.c.path).where(condition).order_by(files.c.path)
     return {row.id: row.path for row in connection.execute(query)}
 
@@ -31,6 +41,7 @@ def remove(connection: Connection, file_ids: Sequence[int]) -> None:
     # A photo with typed captions keeps its row, so that they are there if it comes back.
     typed = exists().where(captions.c.photo_id == photos.c.id, TYPED)
     connection.execute(delete(vectors).where(among(vectors.c.photo_id, photo_ids)))
+    connection.execute(delete(writing).where(among(writing.c.photo_id, photo_ids)))
     connection.execute(delete(photos).where(among(photos.c.id, photo_ids), ~typed))
     connection.execute(
         delete(text_vectors).where(text_vectors.c.text.not_in(select(captions.c.text)))

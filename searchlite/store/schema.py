@@ -4,6 +4,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    Connection,
     DateTime,
     Float,
     ForeignKey,
@@ -54,6 +55,11 @@ photos = Table(
     Column("camera", Text, index=True),
     Column("latitude", Float),
     Column("longitude", Float),
+    Column("taken_from", Text),
+    Column("kind", Text, nullable=False, server_default="photo"),  # photo, screenshot or video
+    Column("duration", Float),  # a video's, in seconds
+    # The version of each pass that has run, as JSON in one spelling, so that few values differ.
+    Column("passes", Text, nullable=False, server_default="{}", index=True),
     sqlite_autoincrement=True,
 )
 
@@ -62,6 +68,24 @@ sketches = Table(
     metadata,
     Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True),
     Column("pixels", LargeBinary, nullable=False),
+)
+
+# A country, province, city or district, and the one that it lies in.
+places = Table(
+    "places",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("parent_id", ForeignKey("places.id"), index=True),
+    Column("korean", Text, nullable=False),
+    Column("english", Text, nullable=False),
+)
+
+place_names = Table(
+    "place_names",
+    metadata,
+    Column("name", Text, primary_key=True),  # each way to type it, folded
+    Column("place_id", ForeignKey("places.id", ondelete="CASCADE"), primary_key=True),
+    sqlite_with_rowid=False,
 )
 
 files = Table(
@@ -81,11 +105,17 @@ files = Table(
     Column("taken_from", Text),  # exif, takeout, name or file
     Column("latitude", Float),
     Column("longitude", Float),
+    Column("place_id", ForeignKey("places.id")),
     # With the state last, SQLite never takes it for the selective column.
     Index("files_by_photo", "photo_id", "state", "taken"),
     Index("files_by_name", "comparable", "photo_id", "state"),
     Index("files_by_time", "taken", "photo_id", "state"),
     Index("files_by_place", "latitude", "longitude", "photo_id", "state"),
+    Index(
+        "files_by_place_name",
+        *("place_id", "taken", "photo_id", "state"),
+        sqlite_where=text("place_id IS NOT NULL"),
+    ),
     Index("files_with_problems", "path", sqlite_where=text("problem IS NOT NULL")),
 )
 
@@ -111,7 +141,9 @@ vectors = Table(
     Column("nonce", Integer, nullable=False, server_default=text("(abs(random() >> 1))")),
     Column("recipe", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),  # a unit vector, little-endian float16
-    UniqueConstraint("photo_id", "model_id"),
+    Column("part", Integer, nullable=False, server_default=text("0")),
+    Column("at", Float),  # a video's seconds, or the share of the way along a long picture
+    UniqueConstraint("photo_id", "model_id", "part"),
     sqlite_autoincrement=True,
 )
 
@@ -143,14 +175,22 @@ edits = Table(
     Column("last_caption", Integer, nullable=False),
 )
 
-caption_words = Table(
-    "caption_words",
+# "That is not 초코", or a description in the file that the user has taken off.
+refusals = Table(
+    "refusals",
     metadata,
-    Column("word", Text, primary_key=True),
-    Column(
-        "caption_id", ForeignKey("captions.id", ondelete="CASCADE"), primary_key=True, index=True
-    ),
-    sqlite_with_rowid=False,
+    Column("text", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),  # rejected or removed
+    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), primary_key=True, index=True),
+)
+
+# The lines of writing that can be read in a picture.
+writing = Table(
+    "writing",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("line", Text, nullable=False),
 )
 
 text_vectors = Table(
@@ -175,5 +215,22 @@ heads = Table(
     Column("text", LargeBinary),
     Column("photo", LargeBinary),
     Column("scope", LargeBinary),  # [texts + 1, width]
+    Column("names", JSON),  # the captions that it was taught as names
     sqlite_autoincrement=True,
 )
+
+# FTS5 tables. Each row has the id of a row in the other table, and goes when that does.
+_WORD_TABLES = {"caption_words": "captions", "file_words": "files", "writing_words": "writing"}
+
+
+def create(connection: Connection) -> None:
+    metadata.create_all(connection)
+    run = connection.exec_driver_sql
+    for name, source in _WORD_TABLES.items():
+        # Words are split beforehand, and this tokenizer leaves all but ASCII as it is.
+        run(f"CREATE VIRTUAL TABLE {name} USING fts5(words, tokenize = ascii, columnsize = 0)")
+        run(f"CREATE VIRTUAL TABLE {name}_terms USING fts5vocab({name}, row)")
+        run(
+            f"CREATE TRIGGER {name}_follow AFTER DELETE ON {source} "
+            f"BEGIN DELETE FROM {name} WHERE rowid = old.id; END"
+        )

@@ -1,20 +1,33 @@
-"""Queries on the image tower's vectors."""
+"""Queries on the image tower's vectors. A photo has one for each of its parts."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, exists, func, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select
 
 from searchlite.store.clauses import PRESENT, among
 from searchlite.store.files import eligible
 from searchlite.store.schema import files, photos, vectors
 from searchlite.store.settings import StoredModel
-from searchlite.vectors import Floats, Ids
+from searchlite.vectors import Floats, Ids, unit
 
 _STORED = np.dtype("<f2")
 _BLOCK = 8192
+
+
+class Part(NamedTuple):
+    vector: Floats
+    recipe: str
+    at: float | None = None  # where in the photo it is; None for the whole of it
+
+
+class Parts(NamedTuple):
+    """Rows in the order of their photos."""
+
+    photo_ids: Ids
+    vectors: Floats
+    at: list[float | None]
 
 
 def pack(vector: Floats) -> bytes:
@@ -25,34 +38,55 @@ def unpack(rows: Iterable[bytes], width: int) -> Floats:
     return np.frombuffer(b"".join(rows), _STORED).reshape(-1, width).astype(np.float32)
 
 
-def add(connection: Connection, model_id: int, rows: list[tuple[int, str, Floats]]) -> int:
-    """`rows` holds a photo's id, the recipe and the vector. Returns how many were new."""
-    values = [
-        {"model_id": model_id, "photo_id": photo_id, "recipe": recipe, "data": pack(vector)}
-        for photo_id, recipe, vector in rows
+def put(connection: Connection, model: StoredModel, parts: Mapping[int, Sequence[Part]]) -> None:
+    """In place of any that these photos have."""
+    rows = [
+        {"model_id": model.id, "photo_id": photo_id, "part": number}
+        | {"at": part.at, "recipe": part.recipe, "data": pack(part.vector)}
+        for photo_id, own in parts.items()
+        for number, part in enumerate(own)
     ]
-    statement = insert(vectors).on_conflict_do_nothing()
-    return connection.execute(statement, values).rowcount if values else 0
+    if rows:
+        connection.execute(delete(vectors).where(_of(model), among(vectors.c.photo_id, parts)))
+        connection.execute(insert(vectors), rows)
 
 
-def photo_with(connection: Connection, model_id: int, digest: bytes) -> int | None:
-    """The photo that has this content, if it is embedded."""
-    query = select(vectors.c.photo_id).join(photos).where(photos.c.digest == digest)
-    photo_id: int | None = connection.scalar(query.where(vectors.c.model_id == model_id))
-    return photo_id
+def embedded(
+    connection: Connection, model: StoredModel, photo_ids: Iterable[int], exact: bool = False
+) -> set[int]:
+    """Those that have vectors or, with `exact`, vectors that were not made in int8."""
+    query = select(vectors.c.photo_id).where(_of(model, exact))
+    return set(connection.scalars(query.where(among(vectors.c.photo_id, photo_ids))))
 
 
-def digests(connection: Connection, model: StoredModel) -> list[bytes]:
-    query = select(photos.c.digest).join(vectors).where(vectors.c.model_id == model.id)
+def files_without(connection: Connection, model: StoredModel, exact: bool = False) -> list[bytes]:
+    """The present files whose photos are not `embedded`."""
+    done = exists().where(vectors.c.photo_id == files.c.photo_id, _of(model, exact))
+    return list(connection.scalars(select(files.c.path).where(PRESENT, ~done)))
+
+
+def all_digests(connection: Connection, model: StoredModel) -> list[bytes]:
+    query = select(photos.c.digest).join(vectors).where(_of(model), vectors.c.part == 0)
     return list(connection.scalars(query))
 
 
-def files_without(connection: Connection, model: StoredModel) -> list[bytes]:
-    """The present files whose photos have no vector from `model`."""
-    embedded = exists().where(
-        vectors.c.photo_id == files.c.photo_id, vectors.c.model_id == model.id
+def parts_of(connection: Connection, model: StoredModel, photo_ids: Iterable[int]) -> Parts:
+    query = select(vectors.c.photo_id, vectors.c.data, vectors.c.at).where(
+        among(vectors.c.photo_id, photo_ids), _of(model)
     )
-    return list(connection.scalars(select(files.c.path).where(PRESENT, ~embedded)))
+    rows = connection.execute(query.order_by(vectors.c.photo_id)).all()
+    return Parts(*_arrays(rows, model), [row[2] for row in rows])
+
+
+def of_photos(
+    connection: Connection, model: StoredModel, photo_ids: Iterable[int]
+) -> tuple[Ids, Floats]:
+    """One vector for each: the mean of its parts."""
+    parts = parts_of(connection, model, photo_ids)
+    ids, firsts = np.unique(parts.photo_ids, return_index=True)
+    if len(ids) == len(parts.photo_ids):
+        return ids, parts.vectors
+    return ids, unit(np.add.reduceat(parts.vectors, firsts))
 
 
 def sample(
@@ -65,23 +99,14 @@ def sample(
     )
 
 
-def of_photos(
-    connection: Connection, model: StoredModel, photo_ids: Iterable[int]
-) -> tuple[Ids, Floats]:
-    query = select(vectors.c.photo_id, vectors.c.data).where(
-        among(vectors.c.photo_id, photo_ids), vectors.c.model_id == model.id
-    )
-    return _arrays(connection.execute(query).all(), model)
-
-
 def count_after(connection: Connection, model: StoredModel, row_id: int) -> int:
-    query = select(func.count()).where(vectors.c.id > row_id, vectors.c.model_id == model.id)
+    query = select(func.count()).where(vectors.c.id > row_id, _of(model))
     return connection.execute(query).scalar_one()
 
 
 def newest(connection: Connection, model: StoredModel) -> tuple[int, int] | None:
     """The id and nonce of the last row."""
-    query = select(vectors.c.id, vectors.c.nonce).where(vectors.c.model_id == model.id)
+    query = select(vectors.c.id, vectors.c.nonce).where(_of(model))
     row = connection.execute(query.order_by(vectors.c.id.desc()).limit(1)).first()
     return (row.id, row.nonce) if row else None
 
@@ -93,14 +118,16 @@ def nonce_of(connection: Connection, row_id: int) -> int | None:
 
 def after(connection: Connection, model: StoredModel, row_id: int) -> Iterator[tuple[Ids, Floats]]:
     """The photo ids and vectors of later rows, in blocks."""
-    query = select(vectors.c.photo_id, vectors.c.data).where(
-        vectors.c.id > row_id, vectors.c.model_id == model.id
-    )
+    query = select(vectors.c.photo_id, vectors.c.data).where(vectors.c.id > row_id, _of(model))
     for block in connection.execute(query.order_by(vectors.c.id)).partitions(_BLOCK):
         yield _arrays(block, model)
 
 
+def _of(model: StoredModel, exact: bool = False) -> ColumnElement[bool]:
+    own = vectors.c.model_id == model.id
+    return own & ~vectors.c.recipe.startswith("int8") if exact else own
+
+
 def _arrays(rows: Sequence[Sequence[Any]], model: StoredModel) -> tuple[Ids, Floats]:
-    return np.array([row[0] for row in rows], np.int64), unpack(
-        [row[1] for row in rows], model.width
-    )
+    ids = np.array([row[0] for row in rows], np.int64)
+    return ids, unpack([row[1] for row in rows], model.width)

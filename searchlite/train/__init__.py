@@ -1,1 +1,1 @@
-"""Losses, fitting and evaluation of the heads."""
+"""Fits the heads to captions or to edited views, and measures them."""

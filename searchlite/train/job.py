@@ -1,4 +1,4 @@
-"""What is sent to the process that runs torch, and what comes back."""
+"""What a worker process is asked to fit with torch, which only it may import."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from searchlite.store.heads import Heads
+from searchlite.model.heads import Heads
 from searchlite.train.metrics import Pairs
 from searchlite.vectors import Floats
+from searchlite.worker import to_parent
 
 Loss = Literal["infonce", "sigmoid"]
 
@@ -27,6 +28,18 @@ class Job:
 @dataclass(frozen=True)
 class Fitted:
     heads: Heads
-    unseeing: Heads  # as they were before the held-out pairs were learned too
+    before_held_out: Heads  # as they were before the held-out pairs were learned too
     losses: list[float]
     temperature: float
+
+
+def fit_heads(job: Job) -> Fitted:
+    from searchlite.train.fit import fit
+
+    return fit(job, to_parent)
+
+
+def fit_photo_head(views: Floats, seed: int) -> tuple[Floats, list[float], float]:
+    from searchlite.train.simclr import fit
+
+    return fit(views, seed, to_parent)

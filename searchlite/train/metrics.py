@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from searchlite.store.heads import Heads, through
+from searchlite.model.heads import Heads, project
 from searchlite.vectors import Floats, Ids
 
 # A random sample of this many queries gives the figures to about a point.
@@ -60,8 +60,8 @@ def quality(
     pairs: Pairs, heads: Heads, others: Floats | None = None, limit: int | None = _MAX_QUERIES
 ) -> Quality:
     """`others` are further photos that a text should rank below its own."""
-    photos, texts = through(heads.image, pairs.photos), heads.texts(pairs.texts)
-    gallery = photos if others is None else np.vstack([photos, through(heads.image, others)])
+    photos, texts = project(heads.image, pairs.photos), heads.texts(pairs.texts)
+    gallery = photos if others is None else np.vstack([photos, project(heads.image, others)])
     return Quality(
         recall(texts, gallery, pairs.links[:, ::-1], limit),
         recall(photos, texts, pairs.links, limit),

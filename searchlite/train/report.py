@@ -1,7 +1,10 @@
 """What training tells its caller."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from searchlite.errors import UsageError
+from searchlite.paths import StrPath
 from searchlite.train.metrics import Quality
 from searchlite.vectors import Floats
 
@@ -23,3 +26,29 @@ class TrainReport:
     @property
     def switched_on(self) -> bool:
         return self.refusal is None
+
+    def plot(self, file: StrPath) -> None:
+        """Draws the loss, and the similarities before and after, as .png, .svg or .pdf."""
+        check_plot(file := Path(file).expanduser())
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=(13, 4), layout="constrained")
+        curve, *panels = figure.subplots(1, 3)
+        curve.plot(self.losses)
+        curve.set(title="Loss", xlabel="step")
+        low = min(float(matrix.min()) for matrix in self.similarities)
+        high = max(float(matrix.max()) for matrix in self.similarities)
+        for panel, title, matrix in zip(
+            panels, ("Before", "After"), self.similarities, strict=True
+        ):
+            drawn = panel.imshow(matrix, vmin=low, vmax=high)
+            panel.set(title=title, xlabel="its partner", ylabel="photo")
+        figure.colorbar(drawn, ax=panels, label="cosine")
+        figure.savefig(file)
+
+
+def check_plot(file: Path) -> None:
+    if file.suffix.lower() not in (".png", ".svg", ".pdf") or not file.parent.is_dir():
+        raise UsageError(
+            f"Cannot draw into {file}. Name a .png, .svg or .pdf in an existing folder."
+        )

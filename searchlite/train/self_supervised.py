@@ -2,15 +2,17 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from searchlite.context import Context
 from searchlite.errors import SearchliteError, UnreadablePhoto
+from searchlite.model.heads import Heads, project
 from searchlite.progress import OnProgress, Progress
-from searchlite.resources import Resources
 from searchlite.store import files, heads, vectors
-from searchlite.store.heads import Heads, through
 from searchlite.store.settings import StoredModel
+from searchlite.train.job import fit_photo_head
 from searchlite.train.metrics import Pairs, quality
 from searchlite.train.report import TrainReport
 from searchlite.vectors import Floats
@@ -21,13 +23,13 @@ _FEWEST = 10
 _OTHERS = 4096
 
 
-def train(resources: Resources, model: StoredModel, seed: int, progress: OnProgress) -> TrainReport:
-    with resources.database.reading() as connection:
+def train(context: Context, model: StoredModel, seed: int, progress: OnProgress) -> TrainReport:
+    with context.database.reading() as connection:
         ids, originals = vectors.sample(connection, model, _SAMPLE, seed)
         others = vectors.sample(connection, model, _OTHERS, seed, without=ids)[1]
         places = files.locations(connection, ids.tolist())
         current = heads.active(connection, model)
-    made = _views(resources, model, [places[id][0].path for id in ids.tolist()], seed, progress)
+    made = _views(context, model, [places[id][0].path for id in ids.tolist()], seed, progress)
     if len(made) < _FEWEST:
         raise SearchliteError(
             f"This needs {_FEWEST} photos that can be opened, and found {len(made)}. "
@@ -37,8 +39,8 @@ def train(resources: Resources, model: StoredModel, seed: int, progress: OnProgr
     views, originals = np.array(list(made.values()))[order], originals[list(made)][order]
     held = len(views) // 5
     with Worker() as worker:
-        target = "searchlite.train.simclr:fit"
-        head, losses, temperature = worker.call(target, views[held:], seed, progress=progress)
+        job = partial(fit_photo_head, views[held:], seed)
+        head, losses, temperature = worker.call(job, progress)
 
     # Each held-out view asks for its original, among all the photos at hand.
     asked = np.arange(2 * held)
@@ -52,12 +54,12 @@ def train(resources: Resources, model: StoredModel, seed: int, progress: OnProgr
         f"self-supervised: {len(views)} photos, "
         f"R@1 {before.text_to_photo.at_1:.1f} to {after.text_to_photo.at_1:.1f}"
     )
-    with resources.database.writing() as connection:
+    with context.database.writing() as connection:
         lessons = heads.lessons(connection, current.version)
         version = heads.add(connection, model, replace(current, photo=head), lessons, summary)
         if better:
             heads.switch_on(connection, model, version)
-    first, second = (through(h, views[:24, 0]) @ through(h, views[:24, 1]).T for h in (old, head))
+    first, second = (project(h, views[:24, 0]) @ project(h, views[:24, 1]).T for h in (old, head))
     refusal = None if better else "they find edited copies less well"
     return TrainReport(
         version, refusal, len(views), held, before, after, temperature, losses, (first, second)
@@ -65,10 +67,10 @@ def train(resources: Resources, model: StoredModel, seed: int, progress: OnProgr
 
 
 def _views(
-    resources: Resources, model: StoredModel, paths: list[bytes], seed: int, progress: OnProgress
+    context: Context, model: StoredModel, paths: list[bytes], seed: int, progress: OnProgress
 ) -> dict[int, Floats]:
     """Two vectors for each file that can be read, by its place in `paths`."""
-    encoder, decoders = resources.encoder(model, progress), resources.decoders
+    encoder, decoders = context.encoder(model, progress), context.decoders
 
     def embed(place: int) -> Floats | None:
         try:

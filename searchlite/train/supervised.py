@@ -1,17 +1,21 @@
 """Trains the image and text heads on all the library's captions."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from searchlite.captions.sync import embed_captions
+from searchlite.context import Context
 from searchlite.errors import SearchliteError
+from searchlite.model.heads import Heads, project
 from searchlite.progress import OnProgress
-from searchlite.resources import Resources
+from searchlite.search.embedding import text_vectors
 from searchlite.store import captions, heads, vectors
-from searchlite.store.heads import Heads, Lessons, through
+from searchlite.store.heads import Lessons
 from searchlite.store.settings import StoredModel
-from searchlite.train.job import Fitted, Job, Loss
+from searchlite.train.job import Job, Loss, fit_heads
 from searchlite.train.metrics import Pairs, quality
 from searchlite.train.report import TrainReport
 from searchlite.vectors import Floats, Ids
@@ -29,13 +33,13 @@ _SHOWN = 24
 
 
 def train(
-    resources: Resources, model: StoredModel, loss: Loss, seed: int, progress: OnProgress
+    context: Context, model: StoredModel, loss: Loss, seed: int, progress: OnProgress
 ) -> TrainReport:
     """Always from the base model and on everything, so a new name cannot displace an old one."""
     with Worker() as worker:
-        resources.embed_captions(progress)
-        references = resources.encoder(model, progress).references
-        with resources.database.reading() as connection:
+        embed_captions(context, progress)
+        references = context.encoder(model, progress).references
+        with context.database.reading() as connection:
             rows = captions.visible(connection)
             if not rows:
                 raise SearchliteError(
@@ -48,19 +52,20 @@ def train(
             taught = heads.lessons(connection, current.version)
         named = [(row.photo_id, row.text) for row in rows]
         texts = sorted({row.text for row in rows})
-        pairs = Pairs.of(ids, photos, texts, resources.text_vectors(model, texts, progress), named)
+        rows_of_texts = text_vectors(context, model, texts, progress, stored=True)
+        pairs = Pairs.of(ids, photos, texts, rows_of_texts, named)
         seen = np.isin(ids, list(taught.photo_ids))
         held_out = _held_out(pairs.links, seen, seed)
         bar = references.usual_scores(photos, "en") + np.float32(_MATCH_MARGIN)
         job = Job(pairs, held_out, others, references.anchors(), bar, loss, seed)
-        fitted: Fitted = worker.call("searchlite.train.fitting:fit", job, progress=progress)
+        fitted = worker.call(partial(fit_heads, job), progress)
 
     new = replace(fitted.heads, photo=current.photo)
     if held_out.any():
         judged = pairs.only(held_out)
         # Heads that were trained on these photos are no fair rival; the base model stands in.
         rival = Heads() if seen[pairs.links[held_out, 0]].any() else current
-        before, after = quality(judged, rival), quality(judged, fitted.unseeing)
+        before, after = quality(judged, rival), quality(judged, fitted.before_held_out)
     else:
         before, after = quality(pairs, current, others), quality(pairs, new, others)
     known = np.array([row.id <= taught.last_caption for row in rows]) & seen[pairs.links[:, 0]]
@@ -74,7 +79,7 @@ def train(
 
     lessons = Lessons(frozenset(ids.tolist()), max(row.id for row in rows))
     summary = f"{loss}: {len(rows):,} pairs, mAP {before.overall:.1f} to {after.overall:.1f}"
-    with resources.database.writing() as connection:
+    with context.database.writing() as connection:
         version = heads.add(connection, model, new, lessons, summary)
         if refusal is None:
             heads.switch_on(connection, model, version)
@@ -116,4 +121,4 @@ def _similarities(pairs: Pairs, tuned: Heads) -> Floats:
     firsts = pairs.links[np.unique(pairs.links[:, 1], return_index=True)[1]]
     distinct = firsts[np.unique(firsts[:, 0], return_index=True)[1]][:_SHOWN]
     photos, texts = pairs.photos[distinct[:, 0]], pairs.texts[distinct[:, 1]]
-    return through(tuned.image, photos) @ tuned.texts(texts).T
+    return project(tuned.image, photos) @ tuned.texts(texts).T

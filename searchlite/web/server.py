@@ -16,9 +16,9 @@ from fastapi.staticfiles import StaticFiles
 from searchlite import __version__
 from searchlite.errors import SearchliteError, UnreadablePhoto, UsageError
 from searchlite.library import Library
-from searchlite.web import searching, teaching
 from searchlite.web.guard import Guard
-from searchlite.web.shapes import displayable
+from searchlite.web.routes import captions, collection, photos, search, training
+from searchlite.web.schemas import displayable
 
 
 def create_app(library: Library, token: str, port: int) -> FastAPI:
@@ -31,8 +31,8 @@ def create_app(library: Library, token: str, port: int) -> FastAPI:
         # FastAPI would send queries to any collector that OpenTelemetry's variables name.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    app.include_router(searching.routes(library), prefix="/api")
-    app.include_router(teaching.routes(library), prefix="/api")
+    for resource in (search, photos, collection, captions, training):
+        app.include_router(resource.routes(library), prefix="/api")
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, token=token, port=port)
@@ -51,7 +51,7 @@ def create_app(library: Library, token: str, port: int) -> FastAPI:
     return app
 
 
-def run(library: Library, port: int, announce: Callable[[str], None]) -> None:
+def run(library: Library, port: int, announce: Callable[[str], object]) -> None:
     library.status()  # an unusable library should fail here, and not on the page
     try:
         listener = socket.create_server(("127.0.0.1", port))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlalchemy import Connection, Engine
 
 from searchlite.errors import SearchliteError
-from searchlite.store.schema import metadata
+from searchlite.store import schema
 
 
 def _to_format_2(connection: Connection) -> None:
@@ -48,7 +48,7 @@ def _apply_steps(connection: Connection) -> None:
         for step in STEPS[version - 1 :]:
             step(connection)
     else:
-        metadata.create_all(connection)
+        schema.create(connection)
     if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
         raise SearchliteError(
             f"The library was not upgraded: rows of `{orphan[0]}` would lose their `{orphan[2]}`. "

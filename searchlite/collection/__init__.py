@@ -1,0 +1,1 @@
+"""Looking after the photos: status, thumbnails, duplicates, export and pruning."""

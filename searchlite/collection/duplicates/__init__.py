@@ -1,0 +1,1 @@
+"""Finds the files that hold the same picture, and the one to keep."""

@@ -1,0 +1,143 @@
+"""Turns a checkpoint into the files that the runtime loads. Runs in a worker process."""
+
+import io
+import logging
+import shutil
+import uuid
+import warnings
+import zlib
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino
+import torch
+from numpy.typing import NDArray
+
+from searchlite.convert import checkpoint as checkpoints
+from searchlite.convert.int8 import towers as int8
+from searchlite.errors import SearchliteError
+from searchlite.language.correction import PHRASES
+from searchlite.model.compiled import write_answers
+from searchlite.model.encoder import Encoder
+from searchlite.model.manifest import RECIPE_VERSION, Manifest
+from searchlite.model.probes import agree, probe_pictures
+from searchlite.model.references import embed_references
+from searchlite.model.runtime import Tower, compile_tower
+from searchlite.model.seals import intact, seal, write_sealed
+from searchlite.model.source import Precision, Source
+from searchlite.model.tokens import load_tokenizer
+from searchlite.progress import OnProgress, Progress
+from searchlite.vectors import Floats
+
+_PROBE_TEXTS = ["a dog on the beach", "생일 케이크", "receipt", "two friends at night in the rain"]
+
+
+def convert(
+    source: Source,
+    origin: Path,
+    precision: Precision,
+    folder: Path,
+    kept: Path,
+    progress: OnProgress,
+) -> Manifest:
+    """From the checkpoint in `origin` into `folder`. `kept` holds what conversions share."""
+    warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
+    progress(Progress(f"Preparing the model for this computer in {folder}. This happens once."))
+    checkpoint = checkpoints.load(origin)
+    model, weight_bytes = checkpoint.model, checkpoint.weights.stat().st_size
+    _require_space(folder, weight_bytes if precision == "int8" else 3 * weight_bytes)
+    checkpoint.write_tokenizer(folder)
+    tokenize = load_tokenizer(folder, model.context_length)
+    pictures = torch.tensor(probe_pictures(checkpoint.framing.side))
+    texts = torch.tensor(np.array([tokenize(text) for text in _PROBE_TEXTS]))
+
+    recipes = {}
+    for name, reference, probes, quantise in (
+        ("image", checkpoints.ImageTower(checkpoint), pictures, partial(_int8_image, checkpoint)),
+        ("text", checkpoints.TextTower(checkpoint), texts, partial(_int8_text, checkpoint)),
+    ):
+        path, expected = folder / f"{name}.xml", reference(probes).numpy()
+        write_answers(path, probes.numpy(), expected)
+        if precision == "int8" and int8.suits(model):
+            if _works(quantise, path, probes.numpy(), expected):
+                recipes[name] = int8.RECIPE
+                continue
+            progress(Progress(f"int8 gets the {name} tower wrong here, so it will run in float32."))
+        openvino.save_model(_exported(reference, probes[:1]), path, compress_to_fp16=False)
+
+    manifest = Manifest(
+        fingerprint=checkpoint.fingerprint(),
+        revision=None if source.folder else origin.name,
+        recipe=recipes.get("image", "float32"),
+        width=expected.shape[1],
+        context=model.context_length,
+        framing=checkpoint.framing,
+        logit_scale=float(model.logit_scale.exp()),
+        files=_sealed(folder),
+        nonce=uuid.uuid4().hex,
+    )
+    encoder = Encoder(folder, manifest)
+    for name in ("image", "text"):
+        encoder.tower(name)  # compiles it now, so that later starts are quick
+    with np.load(_kept_references(encoder, kept, progress)) as arrays:
+        for name, array in arrays.items():
+            np.save(folder / f"{name}.npy", array)
+    manifest = replace(manifest, files=_sealed(folder, manifest.files))
+    manifest.save(folder)
+    return manifest
+
+
+def _sealed(folder: Path, already: Collection[str] = ()) -> list[str]:
+    files = [file for file in folder.iterdir() if file.is_file() and file.suffix != ".seal"]
+    for file in files:
+        if file.name not in already:
+            seal(file)
+    return sorted(file.name for file in files)
+
+
+def _kept_references(encoder: Encoder, folder: Path, progress: OnProgress) -> Path:
+    """The slowest step, so it is kept for the other precision and for later runtimes."""
+    model, phrases = encoder.manifest.fingerprint[:16], zlib.crc32(PHRASES.read_bytes())
+    kept = folder / f"{model}-{phrases:08x}-{RECIPE_VERSION}.npz"
+    if not intact(kept):
+        if kept.exists():
+            progress(Progress("The reference phrases are damaged, so they are embedded again."))
+        arrays: dict[str, Any] = embed_references(partial(encoder.embed_texts, progress=progress))
+        np.savez(archive := io.BytesIO(), **arrays)
+        kept.parent.mkdir(exist_ok=True)
+        write_sealed(kept, archive.getvalue())
+    return kept
+
+
+def _works(build: Callable[[], Any], path: Path, probes: NDArray[Any], expected: Floats) -> bool:
+    try:
+        openvino.save_model(build(), path, compress_to_fp16=False)
+        return agree(np.array(list(map(Tower(compile_tower(path)[0]), probes))), expected)
+    except RuntimeError:  # OpenVINO has no kernel for some part of it on this processor
+        return False
+
+
+def _int8_image(checkpoint: checkpoints.Checkpoint) -> Any:
+    return int8.image_tower(checkpoint.model.visual.trunk, checkpoint.mean, checkpoint.deviation)
+
+
+def _int8_text(checkpoint: checkpoints.Checkpoint) -> Any:
+    return int8.text_tower(checkpoint.model.text)
+
+
+def _exported(tower: torch.nn.Module, example: torch.Tensor) -> Any:
+    program = torch.export.export(tower, (example,))
+    return openvino.convert_model(program, input=[list(example.shape)])
+
+
+def _require_space(folder: Path, needed: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise SearchliteError(
+            f"The model needs {needed / 1e9:.1f} GB in {folder}, and {free / 1e9:.1f} GB is free. "
+            "Make room, or set SEARCHLITE_CACHE to a folder on another disk."
+        )

@@ -1,0 +1,222 @@
+"""Finds the photos beneath a folder, without opening any."""
+
+import fnmatch
+import os
+import re
+import stat
+import struct
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from searchlite import paths
+from searchlite.disk.presence import Identity, identity_of, is_litter
+from searchlite.formats import sidecars
+from searchlite.formats.kinds import (
+    PHOTO_SUFFIXES,
+    VIDEO_SUFFIXES,
+    icloud_name,
+    is_housekeeping,
+    suffix,
+)
+
+# Windows: offline, recall on open, recall on data access. macOS: SF_DATALESS.
+_CLOUD_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
+_CLOUD_FLAG = 0x40000000
+_PLACEHOLDER = "a cloud placeholder: download it first"
+_STAMP = struct.Struct("<qdd")
+
+Entry = os.DirEntry[str]
+
+
+class Found(NamedTuple):
+    path: bytes
+    stamp: bytes  # changes when the file or one of its sidecars does
+    modified: float
+    sidecars: tuple[bytes, ...] = ()
+
+
+class Blocked(NamedTuple):
+    """A file or folder that is there but cannot be looked into now."""
+
+    path: bytes
+    reason: str
+
+
+class Scanner:
+    def __init__(self, roots: Sequence[bytes], excludes: Sequence[str], library: bytes) -> None:
+        """No walk enters `library`, or another of `roots`, which has a walk of its own."""
+        self.videos = 0
+        self.identities: dict[bytes, Identity] = {}  # of the folders found to hold something
+        self._roots = roots
+        self._excluded_paths = {_folded(glob).rstrip("/") for glob in excludes}
+        self._visited = {_identity(f) for f in (*roots, library) if os.path.isdir(f)}
+        globs = [
+            fnmatch.translate(_folded(glob).removeprefix("./").rstrip("/")) for glob in excludes
+        ]
+        self._excluded = re.compile(f"(?:.*/)?(?:{'|'.join(globs)})", re.DOTALL) if globs else None
+
+    def reaches(self, root: bytes, folder: bytes) -> bool:
+        """Whether a walk of `root` would go into `folder`, which is beneath it."""
+        steps = (s for s in (folder, *paths.parents(folder)) if len(s) > len(root))
+        return not any(
+            self._leaves_out(os.path.basename(step), step, os.fsdecode(root))
+            or (os.path.isdir(step) and _is_hidden(Path(step)))
+            for step in map(os.fsdecode, steps)
+        )
+
+    def walk(self, start: bytes) -> Iterator[Found | Blocked]:
+        """`start` is a root, or a folder beneath one."""
+        first, top = os.fsdecode(start), os.fsdecode(paths.nearest(start, self._roots) or start)
+        folders: list[str] = [first]
+        links: list[str] = []  # last, so that a folder is known by its own name where possible
+        while folders or links:
+            folder = folders.pop() if folders else links.pop()
+            try:
+                if folder != first and not self._first_visit(folder):
+                    continue
+                with os.scandir(folder) as listing:
+                    entries = sorted(listing, key=lambda entry: entry.name)
+                if not all(is_litter(entry.name) for entry in entries):
+                    self.identities[os.fsencode(folder)] = identity_of(folder)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                yield Blocked(os.fsencode(folder), f"unreadable folder: {error.strerror}")
+                continue
+            yield from self._sort_out(entries, top, folders, links)
+
+    def examine(self, wanted: Iterable[bytes]) -> Iterator[Found | Blocked]:
+        """As a walk would find these files, without looking at any others."""
+        by_folder = defaultdict(set)
+        for path in wanted:
+            folder, name = os.path.split(os.fsdecode(path))
+            by_folder[folder].add(name)
+        for folder, names in by_folder.items():
+            with suppress(OSError), os.scandir(folder) as listing:
+                entries = [
+                    e for e in listing if e.name in names or suffix(e.name) in sidecars.SUFFIXES
+                ]
+                yield from self._sort_out(entries, "", [], [])
+
+    def _first_visit(self, folder: str) -> bool:
+        if os.path.islink(folder):
+            target = paths.real(folder)
+            # A link into a root adds nothing, and one to a folder above it is a loop.
+            if paths.nearest(target, self._roots) or paths.is_within(os.fsencode(folder), target):
+                return False
+        identity = _identity(folder)
+        first = identity not in self._visited
+        self._visited.add(identity)
+        return first
+
+    def _sort_out(
+        self, entries: list[Entry], top: str, folders: list[str], links: list[str]
+    ) -> Iterator[Found | Blocked]:
+        photos: list[Entry] = []
+        beside: dict[str, Entry] = {}
+        for entry in entries:
+            if name := icloud_name(entry.name):
+                yield Blocked(os.fsencode(entry.path[: -len(entry.name)] + name), _PLACEHOLDER)
+            if self._leaves_out(entry.name, entry.path, top):
+                continue
+            ending = suffix(entry.name)
+            try:
+                is_folder = entry.is_dir()
+            except OSError:  # a link that leads to itself, or through a closed folder
+                is_folder = False
+            if is_folder:
+                if not _is_hidden(entry):
+                    (links if entry.is_symlink() else folders).append(entry.path)
+            elif ending in PHOTO_SUFFIXES:
+                photos.append(entry)
+            elif ending in sidecars.SUFFIXES:
+                beside[_folded(entry.name)] = entry
+            elif ending in VIDEO_SUFFIXES:
+                self.videos += 1
+        for entry in photos:
+            if not _is_hidden(entry) and (found := _examine(entry, beside)):
+                yield found
+
+    def _leaves_out(self, name: str, path: str, top: str) -> bool:
+        if is_housekeeping(name):
+            return True
+        if not self._excluded:
+            return False
+        relative = _folded(path[len(top) :]).lstrip("/")
+        return bool(self._excluded.fullmatch(relative)) or _folded(path) in self._excluded_paths
+
+
+def has_changed(path: bytes, stamp: bytes) -> bool:
+    """Whether the file's size or times are no longer those in `stamp`."""
+    return not stamp.startswith(_stamp(os.stat(path)))
+
+
+def with_sidecars(files: Iterable[bytes]) -> set[bytes]:
+    """Those of `files`, there or not, that have a caption's sidecar lying at their place."""
+
+    @cache
+    def listing(folder: bytes) -> set[str]:
+        with suppress(OSError):
+            return {_folded(name) for name in os.listdir(os.fsdecode(folder))}
+        return set()
+
+    def names(file: bytes) -> Iterable[str]:
+        return sidecars.caption_names(_folded(os.fsdecode(os.path.basename(file))))
+
+    return {file for file in files if not listing(os.path.dirname(file)).isdisjoint(names(file))}
+
+
+def _examine(entry: Entry, beside: dict[str, Entry]) -> Found | Blocked | None:
+    path = os.fsencode(entry.path)
+    try:
+        status = entry.stat()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        return Blocked(path, f"unreadable: {error.strerror}")
+    if obstacle := _obstacle(status):
+        return Blocked(path, obstacle)
+    stamp, companions = _stamp(status), []
+    for name in dict.fromkeys(sidecars.possible_names(_folded(entry.name))) if beside else ():
+        if (
+            (sidecar := beside.get(name))
+            and os.path.isfile(sidecar)
+            and not _obstacle(sidecar.stat())
+        ):
+            stamp += _stamp(sidecar.stat())
+            companions.append(os.fsencode(sidecar.path))
+    return Found(path, stamp, status.st_mtime, tuple(companions))
+
+
+def _obstacle(status: os.stat_result) -> str | None:
+    if not stat.S_ISREG(status.st_mode):
+        return "not a regular file"
+    on_windows = getattr(status, "st_file_attributes", 0) & _CLOUD_ATTRIBUTES
+    return _PLACEHOLDER if on_windows or getattr(status, "st_flags", 0) & _CLOUD_FLAG else None
+
+
+def _stamp(status: os.stat_result) -> bytes:
+    # The change time catches editors that put the size and the modification time back.
+    return _STAMP.pack(status.st_size, status.st_mtime, status.st_ctime)
+
+
+def _identity(folder: str | bytes) -> object:
+    status = os.stat(folder)
+    # Some network drives give every folder the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else paths.real(os.fsdecode(folder))
+
+
+def _is_hidden(entry: Entry | Path) -> bool:
+    if os.name != "nt":
+        return False
+    attributes = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0)
+    return bool(attributes & stat.FILE_ATTRIBUTE_HIDDEN)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", paths.legible(name)).lower().replace(os.sep, "/")

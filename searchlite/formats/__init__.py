@@ -1,0 +1,1 @@
+"""Bytes to values: pictures, their metadata, sidecars and caption files."""

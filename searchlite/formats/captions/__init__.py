@@ -1,0 +1,1 @@
+"""Caption files, as spreadsheets, people and data sets save them."""

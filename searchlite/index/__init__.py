@@ -1,0 +1,1 @@
+"""FAISS indexes, derived from the database, that name a search's candidates."""

@@ -1,0 +1,43 @@
+"""The passes that a photo goes through, and which of them it still awaits."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from searchlite.store import photos, vectors
+from searchlite.store.database import Connection
+from searchlite.store.photos import Versions
+from searchlite.store.settings import StoredModel
+
+
+class Pass(StrEnum):
+    METADATA = "metadata"  # size, time, camera, position and descriptions
+    VECTORS = "vectors"  # and the sketch
+
+
+# Raise one, and the next ingest runs that pass again on every photo, and no other pass.
+VERSIONS = {Pass.METADATA: 1, Pass.VECTORS: 1}
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What a photo has to have for nothing to be due."""
+
+    model: StoredModel
+    exact: bool  # vectors that were made in int8 will not do
+
+    def due(self, connection: Connection, digests: list[bytes]) -> dict[bytes, set[Pass]]:
+        known = photos.by_digest(connection, digests)
+        ids = [photo.id for photo in known.values()]
+        embedded = vectors.embedded(connection, self.model, ids, self.exact)
+        due = {digest: set(Pass) for digest in digests}
+        for digest, photo in known.items():
+            due[digest] = behind(photo.passes) | (set() if photo.id in embedded else {Pass.VECTORS})
+        return due
+
+    def files_behind(self, connection: Connection) -> set[bytes]:
+        rough = vectors.files_without(connection, self.model, exact=True) if self.exact else []
+        return {*photos.files_behind(connection, lambda run: bool(behind(run))), *rough}
+
+
+def behind(run: Versions) -> set[Pass]:
+    return {name for name, version in VERSIONS.items() if run.get(name, 0) < version}

@@ -1,0 +1,1 @@
+"""Words: their particles, and the correction of each language's vectors."""

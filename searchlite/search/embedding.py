@@ -1,0 +1,167 @@
+"""Texts and photos as the vectors that searches compare."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import numpy as np
+
+from searchlite import machine
+from searchlite.collection.photos import Photo
+from searchlite.context import Context
+from searchlite.disk.spelling import Speller
+from searchlite.errors import SearchliteError, UnreadablePhoto, UsageError
+from searchlite.language.correction import language_of
+from searchlite.model.heads import Heads, project
+from searchlite.model.references import References
+from searchlite.progress import OnProgress, Progress
+from searchlite.search.query import Picture, Subject, Term, check_subject
+from searchlite.store import captions, photos, vectors
+from searchlite.store.settings import StoredModel
+from searchlite.vectors import Floats, unit
+
+# From here on, the copy of the image tower that takes one photo a core repays its loading.
+_MANY_PHOTOS = 16
+
+
+@dataclass(frozen=True)
+class Embedded:
+    kind: Literal["text", "photo", "vector"]
+    vector: Floats  # before any head, unless it was given as a vector
+    weight: float = 1
+    text: str = ""
+    photo_id: int | None = None  # where the library has this very photo
+
+    def is_text(self, references: References | None) -> bool:
+        if self.kind == "vector" and references:
+            return references.is_text(self.vector)
+        return self.kind == "text"
+
+    def tuned(self, heads: Heads, photo_head: Floats | None) -> Floats:
+        if self.kind == "text":
+            return heads.texts(self.vector)
+        return project(photo_head if self.kind == "photo" else None, self.vector)
+
+
+def text_vectors(
+    context: Context,
+    model: StoredModel,
+    texts: Sequence[str],
+    progress: OnProgress,
+    plain: bool = False,
+    stored: bool = False,
+) -> Floats:
+    """Corrected for their languages unless `plain`. `stored`: they may be embedded captions."""
+    encoder, known = context.encoder(model, progress), {}
+    if "ko" not in encoder.references.languages and any(language_of(t)[0] == "ko" for t in texts):
+        warning = f"{model.name} does not read Korean. `searchlite models` lists some that do."
+        progress(Progress(warning))
+    if stored:
+        with context.database.reading() as connection:
+            found, rows = captions.vectors_of(connection, model, texts)
+        known = dict(zip(found, unit(rows), strict=True))
+    new = [text for text in dict.fromkeys(texts) if text not in known]
+    known.update(zip(new, encoder.embed_texts(new, progress), strict=True))
+    rows = np.array([known[text] for text in texts])
+    return rows if plain else encoder.references.correct(texts, rows)
+
+
+def embed_terms(
+    context: Context, model: StoredModel, terms: Sequence[Term], plain: bool
+) -> list[Embedded]:
+    texts = [term.subject for term in terms if isinstance(term.subject, str)]
+    rows = iter(text_vectors(context, model, texts, context.progress, plain) if texts else ())
+    pictures = [t.subject for t in terms if not isinstance(t.subject, str | np.ndarray)]
+    seen = iter(_pictures(context, model, pictures))
+
+    def embedded(subject: Subject, weight: float) -> Embedded:
+        if isinstance(subject, str):
+            return Embedded("text", next(rows), weight, subject)
+        if isinstance(subject, np.ndarray):
+            return Embedded("vector", _checked(subject, model), weight)
+        vector, photo_id = next(seen)
+        return Embedded("photo", vector, weight, photo_id=photo_id)
+
+    return [embedded(term.subject, term.weight) for term in terms]
+
+
+def embed(context: Context, subjects: "Subject | Sequence[Subject]", base: bool) -> Floats:
+    many = isinstance(subjects, Sequence) and not isinstance(subjects, str)
+    listed = cast("Sequence[Subject]", subjects if many else [subjects])
+    for subject in listed:
+        check_subject(subject)
+    model = context.model(context.progress)
+    with context.database.reading() as connection:
+        heads = Heads() if base else context.heads(connection, model)
+    terms = embed_terms(context, model, [Term(subject) for subject in listed], base)
+    rows = np.array([term.tuned(heads, heads.image) for term in terms], np.float32)
+    return rows.reshape((len(listed), model.width) if many else model.width)
+
+
+def combined(terms: Sequence[Embedded], heads: Heads, photo_head: Floats | None) -> Floats:
+    weights = np.array([term.weight for term in terms], float)
+    total = (weights / np.abs(weights).max()) @ np.array(
+        [t.tuned(heads, photo_head) for t in terms]
+    )
+    if np.linalg.norm(total) < 1e-4:
+        raise UsageError("The terms cancel each other out. Change a weight.")
+    return unit(total)
+
+
+def _checked(vector: np.ndarray, model: StoredModel) -> Floats:
+    if vector.shape not in ((model.width,), (1, model.width)):
+        raise UsageError(
+            f"This vector has the shape {vector.shape}, and the library's have {model.width} "
+            "numbers. Make one with `embed`, or give several to `search_many`."
+        )
+    if vector.dtype.kind not in "fiu" or not np.isfinite(vector).all() or not vector.any():
+        raise UsageError("A vector's numbers must be finite, and not all 0.")
+    return unit(vector.ravel() / np.abs(vector).max())
+
+
+def _pictures(
+    context: Context, model: StoredModel, pictures: Sequence[Picture]
+) -> list[tuple[Floats, int | None]]:
+    if len(pictures) < _MANY_PHOTOS:
+        return [_picture(context, model, picture, many=False) for picture in pictures]
+    with ThreadPoolExecutor(machine.cores() + 1) as pool:
+        return list(pool.map(lambda one: _picture(context, model, one, many=True), pictures))
+
+
+def _picture(
+    context: Context, model: StoredModel, picture: Picture, many: bool
+) -> tuple[Floats, int | None]:
+    """Its vector, and its id if the library has it."""
+    if isinstance(picture, Photo):
+        if (vector := _stored(context, model, picture.id)) is None:
+            raise SearchliteError("That photo is no longer in the library. Search by its file.")
+        return vector, picture.id
+    if isinstance(picture, os.PathLike):
+        try:
+            with context.decoders.reading(Speller().real(picture)) as data:
+                with context.database.reading() as connection:
+                    known = photos.by_digest(connection, [hashlib.sha256(data).digest()])
+                for photo in known.values():
+                    if (vector := _stored(context, model, photo.id)) is not None:
+                        return vector, photo.id
+                framing = context.encoder(model).manifest.framing
+                pixels = context.decoders.for_model(data, framing).pixels
+        except (UnreadablePhoto, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            message = f"Cannot read {os.fspath(picture)}: {cause}. Try another photo."
+            raise UnreadablePhoto(message) from None
+    else:
+        from searchlite.formats.appearance import as_seen, orientation_of
+
+        picture.load()
+        framing = context.encoder(model).manifest.framing
+        pixels = framing.pixels(as_seen(picture, framing.side, orientation_of(picture)))
+    return context.encoder(model).embed_photo(pixels, many), None
+
+
+def _stored(context: Context, model: StoredModel, photo_id: int) -> Floats | None:
+    with context.database.reading() as connection:
+        return next(iter(unit(vectors.of_photos(connection, model, [photo_id])[1])), None)

@@ -1,0 +1,96 @@
+"""Queries on photos: each distinct content, with what the passes have found in it."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from searchlite.store.clauses import PRESENT, among, having_any
+from searchlite.store.schema import files, photos, sketches
+
+TakenFrom = Literal["exif", "takeout", "name", "file"]
+Versions = Mapping[str, int]  # of the passes that have run
+
+
+class Facts(NamedTuple):
+    width: int
+    height: int
+    taken: datetime | None = None
+    taken_from: TakenFrom | None = None
+    camera: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+class StoredPhoto(NamedTuple):
+    id: int
+    facts: Facts
+    passes: Versions
+
+
+class Sketch(NamedTuple):
+    id: int
+    width: int
+    height: int
+    taken: datetime | None
+    camera: str | None
+    pixels: bytes
+
+
+def by_digest(connection: Connection, digests: Sequence[bytes]) -> dict[bytes, StoredPhoto]:
+    query = select(*photos.c["digest", "id", "passes", *Facts._fields])
+    rows = having_any(connection, query, photos.c.digest, digests)
+    return {row[0]: StoredPhoto(row[1], Facts(*row[3:]), json.loads(row[2])) for row in rows}
+
+
+def digests_of(connection: Connection, photo_ids: Iterable[int]) -> dict[int, bytes]:
+    query = select(photos.c.id, photos.c.digest).where(among(photos.c.id, photo_ids))
+    return dict(connection.execute(query).all())
+
+
+def sketches_of(connection: Connection, photo_ids: Iterable[int]) -> list[Sketch]:
+    query = select(*photos.c[Sketch._fields[:-1]], sketches.c.pixels).join(sketches)
+    return list(map(Sketch._make, connection.execute(query.where(among(photos.c.id, photo_ids)))))
+
+
+def put_facts(connection: Connection, facts: Mapping[bytes, Facts]) -> None:
+    """By digest. Adds the photos that are new."""
+    known = by_digest(connection, list(facts))
+    if new := [{"digest": d, **f._asdict()} for d, f in facts.items() if d not in known]:
+        connection.execute(insert(photos), new)
+    if old := [{"photo": photo.id, **facts[d]._asdict()} for d, photo in known.items()]:
+        connection.execute(update(photos).where(photos.c.id == bindparam("photo")), old)
+
+
+def put_sketches(connection: Connection, pixels: Mapping[int, bytes]) -> None:
+    if rows := [{"photo_id": photo_id, "pixels": grey} for photo_id, grey in pixels.items()]:
+        connection.execute(insert(sketches).prefix_with("OR REPLACE"), rows)
+
+
+def put_passes(connection: Connection, passes: Mapping[int, Versions]) -> None:
+    if rows := [{"photo": id, "passes": _encoded(run)} for id, run in passes.items()]:
+        connection.execute(update(photos).where(photos.c.id == bindparam("photo")), rows)
+
+
+def files_behind(connection: Connection, is_behind: Callable[[Versions], bool]) -> list[bytes]:
+    """The present files of the photos that await a pass."""
+    behind = [stored for stored in _distinct_passes(connection) if is_behind(json.loads(stored))]
+    query = select(files.c.path).join(photos).where(photos.c.passes.in_(behind), PRESENT)
+    return list(connection.scalars(query)) if behind else []
+
+
+def _distinct_passes(connection: Connection) -> list[str]:
+    """There are only a few, so stepping through the index beats DISTINCT, which reads it all."""
+    found = [""]
+    while value := connection.scalar(
+        select(func.min(photos.c.passes)).where(photos.c.passes > found[-1])
+    ):
+        found.append(value)
+    return found[1:]
+
+
+def _encoded(passes: Versions) -> str:
+    return json.dumps(dict(passes), sort_keys=True, separators=(",", ":"))

@@ -1,0 +1,1 @@
+"""The API, with a module for each resource."""
