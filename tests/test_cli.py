@@ -77,7 +77,7 @@ def test_a_query_loads_only_what_it_needs(filled):
         "import sys, searchlite\n"
         "from searchlite.model import runtime\n"
         "load = runtime.Tower.__init__\n"
-        "runtime.Tower.__init__ = lambda s, path, *a: (print(path.stem[:4]), load(s, path, *a))[1]\n"
+        "runtime.Tower.__init__ = lambda s, p, *a: (print(p.stem[:4]), load(s, p, *a))[1]\n"
         "assert searchlite.Library().search('a cat')\n"
         "print(*{'torch', 'open_clip', 'huggingface_hub'} & set(sys.modules))"
     )
