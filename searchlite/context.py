@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 class Context:
     def __init__(self, folder: Path, precision: Precision, progress: OnProgress) -> None:
-        self.database = Database(folder)
+        self.database = Database(folder, progress)
         self.precision = precision
         self.progress = progress
         self._heads = Heads()

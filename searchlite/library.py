@@ -16,7 +16,8 @@ from searchlite.progress import OnProgress, silent
 
 if TYPE_CHECKING:
     from searchlite.captions.edit import Caption
-    from searchlite.captions.locate import Captions, PhotoRef
+    from searchlite.captions.locate import Captions
+    from searchlite.captions.references import PhotoRef
     from searchlite.collection.duplicates.groups import Duplicates
     from searchlite.collection.photos import Photo
     from searchlite.collection.prune import PruneReport
@@ -126,13 +127,15 @@ class Library:
 
         return search_captions(self._context, query, k, where, matches, base)
 
-    def suggest_captions(self, photo: "Photo", k: int = 3) -> list[str]:
+    def suggest_captions(self, photo: "PhotoRef", k: int = 3) -> list[str]:
         """The nearest of the other photos' captions."""
         from searchlite.search.captions import suggest_captions
 
-        return suggest_captions(self._context, photo, k)
+        return suggest_captions(self._context, self.photo(photo), k)
 
-    def classify(self, labels: Sequence[str], image: StrPath | None = None) -> list["Label"]:
+    def classify(
+        self, labels: Sequence[str], image: "StrPath | Photo | None" = None
+    ) -> list["Label"]:
         """Every label for `image` or, with none, the best label for each photo. Best first."""
         from searchlite.search.classify import classify
 
@@ -157,26 +160,26 @@ class Library:
 
         return newest(self._context, k, offset, where)
 
-    def photo(self, photo_id: int) -> "Photo":
+    def photo(self, photo_id: "PhotoRef") -> "Photo":
         from searchlite.collection.photos import one
 
         return one(self._context.database, photo_id)
 
-    def picture(self, photo: int | bytes, side: int | None = None) -> bytes:
+    def picture(self, photo: "PhotoRef | bytes", side: int | None = None) -> bytes:
         """An upright sRGB JPEG of a photo's id or a file's content; with no `side`, a thumbnail."""
         return self._thumbnails.of(photo, side)
 
-    def sheet(self, photos: Sequence["Photo"], file: StrPath) -> None:
+    def sheet(self, photos: Iterable["PhotoRef"], file: StrPath) -> None:
         """Writes a numbered contact sheet, as a new .jpg or .png."""
         from searchlite.collection.sheet import write_sheet
 
-        write_sheet(self.picture, photos, file)
+        write_sheet(self.picture, self._photos(photos), file)
 
-    def copy(self, photos: Sequence["Photo"], folder: StrPath) -> list[Path]:
+    def copy(self, photos: Iterable["PhotoRef"], folder: StrPath) -> list[Path]:
         """Copies search results into `folder`, overwriting nothing."""
         from searchlite.collection.export import copy_out
 
-        return copy_out(photos, folder)
+        return copy_out(self._photos(photos), folder)
 
     def duplicates(self, *, progress: OnProgress | None = None) -> list["Duplicates"]:
         from searchlite.collection.duplicates.groups import find_duplicates
@@ -278,6 +281,11 @@ class Library:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _photos(self, named: Iterable["PhotoRef"]) -> list["Photo"]:
+        from searchlite.collection.photos import Photo
+
+        return [photo if isinstance(photo, Photo) else self.photo(photo) for photo in named]
 
     @cached_property
     def _thumbnails(self) -> "Thumbnails":

@@ -96,3 +96,20 @@ def test_hits_show_as_thumbnails_after_the_library_is_closed(library, photos):
         assert np.abs(np.asarray(thumbnail, int) - picture(1)).mean() < 6
         assert "a&amp;b.jpg" in shown
     assert "out of reach" in page._repr_html_()
+
+
+def test_a_photo_is_named_by_a_path_an_id_or_a_hit_of_any_library(filled, photos, tiny, tmp_path):
+    wanted = next(photo for photo in filled.newest() if photo.id == 3)
+    with Library(tmp_path / "other") as other:
+        other.ingest(captions=[(wanted.path, "x")], model=tiny)
+        (foreign,) = other.newest()
+    assert foreign.id != wanted.id
+    for name in (wanted, foreign, str(wanted.path), filled.vectors().ids[2]):
+        assert filled.photo(name) == wanted
+        assert filled.picture(name) == filled.picture(3)
+        filled.add_caption("초코", name)
+        assert captions(filled) == {(wanted.path.name, "초코")}
+        assert filled.copy([name], tmp_path / "out") == [tmp_path / "out" / wanted.path.name]
+    assert filled.search(foreign) == filled.search(wanted)
+    with pytest.raises(UsageError, match="no photo"):
+        filled.add_caption("x", filled.newest())

@@ -1,23 +1,18 @@
 """Adds, lists, removes and exports the captions of a library's photos."""
 
-import hashlib
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from searchlite.captions.locate import PhotoRef
+from searchlite.captions.references import PhotoRef, photo_ids
 from searchlite.disk import atomic
-from searchlite.disk.scan import has_changed
-from searchlite.disk.spelling import Speller
-from searchlite.errors import SearchliteError, UsageError
+from searchlite.errors import UsageError
 from searchlite.formats.captions.files import write_captions
 from searchlite.formats.text import MAX_CAPTION, as_typed, tidy
 from searchlite.paths import StrPath
 from searchlite.store import captions, files, photos
 from searchlite.store.captions import Origin, Pair
-from searchlite.store.database import Connection, Database
-from searchlite.store.files import Known
+from searchlite.store.database import Database
 
 
 @dataclass(frozen=True)
@@ -75,36 +70,3 @@ def caption_text(typed: str) -> str:
     if not 0 < len(text := tidy(as_typed(typed))) <= MAX_CAPTION:
         raise UsageError(f"A caption needs from 1 to {MAX_CAPTION:,} characters.")
     return text
-
-
-def photo_ids(connection: Connection, chosen: Sequence[PhotoRef]) -> list[int]:
-    speller = Speller()
-
-    def id_of(photo: PhotoRef) -> int:
-        if isinstance(photo, str | os.PathLike):
-            known = files.by_path(connection, names := speller.all(photo))
-            for file in (known[name] for name in names if name in known):
-                if file.photo_id and _holds_another(connection, file, file.photo_id):
-                    raise SearchliteError(
-                        f"{photo} has changed since the last ingest. Run `searchlite ingest` first."
-                    )
-                if file.photo_id:
-                    return file.photo_id
-        else:
-            photo = photo if isinstance(photo, int) else photo.id
-            if photos.digests_of(connection, [photo]):
-                return photo
-        raise SearchliteError(f"{photo} is not in the library. Ingest its folder first.")
-
-    return [id_of(photo) for photo in chosen]
-
-
-def _holds_another(connection: Connection, file: Known, photo_id: int) -> bool:
-    """A file that is out of reach is taken for the photo that it last held."""
-    if not os.path.isfile(file.path):
-        return False
-    if file.state == "present" and not has_changed(file.path, file.stamp):
-        return False
-    with open(file.path, "rb") as content:
-        digest = hashlib.file_digest(content, "sha256").digest()
-    return digest != photos.digests_of(connection, [photo_id])[photo_id]

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 from searchlite import paths
+from searchlite.captions.references import PhotoRef, id_or_path
 from searchlite.disk.spelling import Speller
 from searchlite.errors import SearchliteError, UsageError
 from searchlite.formats.captions.files import read_captions
@@ -20,12 +21,6 @@ from searchlite.store.database import Connection
 _MAX_NAME = 4096
 
 
-class Identified(Protocol):
-    @property
-    def id(self) -> int: ...
-
-
-PhotoRef: TypeAlias = StrPath | int | Identified  # a file, a photo's id, or a hit
 Captions: TypeAlias = StrPath | Iterable[tuple[PhotoRef, str]]  # a caption file, or pairs
 
 
@@ -52,10 +47,10 @@ class Located:
 
 
 def nothing_found(problems: list[str]) -> SearchliteError:
-    return SearchliteError(
-        f"No row names a readable photo ({problems[0]}).\n"
-        "Check the paths, which are relative to the caption file."
-    )
+    advice = "Check the paths, which are relative to the caption file."
+    if problems[0].startswith("pair "):
+        advice = "Each pair is a photo, then its text."
+    return SearchliteError(f"No row names a readable photo ({problems[0]}).\n{advice}")
 
 
 def locate_captions(connection: Connection, captions: Captions, encoding: str | None) -> Located:
@@ -83,10 +78,9 @@ def locate_captions(connection: Connection, captions: Captions, encoding: str | 
 
 def _rows(connection: Connection, pairs: Iterable[tuple[PhotoRef, str]]) -> list[Row]:
     def name(photo: PhotoRef) -> str:
-        if isinstance(photo, str | os.PathLike):
-            return os.fspath(photo)
-        photo_id = photo if isinstance(photo, int) else photo.id
-        return str(files.last_paths(connection, [photo_id]).get(photo_id, ""))
+        if isinstance(named := id_or_path(connection, photo), int):
+            return str(files.last_paths(connection, [named]).get(named, f"photo {named}"))
+        return os.fspath(named)
 
     try:
         rows = [

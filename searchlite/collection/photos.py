@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any, SupportsIndex, TypeVar, overload
 
 from searchlite import paths
+from searchlite.captions import references
+from searchlite.captions.references import PhotoRef
 from searchlite.errors import UnreadablePhoto
 from searchlite.store import files, folders
 from searchlite.store.database import Connection, Database
@@ -83,8 +85,8 @@ def describe(
     return described
 
 
-def one(database: Database, photo_id: int) -> Photo:
+def one(database: Database, named: PhotoRef) -> Photo:
     with database.reading() as connection:
-        if photo := describe(connection, [photo_id]).get(photo_id):
+        for photo in describe(connection, [references.photo_id(connection, named)]).values():
             return photo
     raise UnreadablePhoto("That photo is not in the library any more.")

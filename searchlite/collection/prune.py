@@ -13,7 +13,7 @@ from searchlite.context import Context
 from searchlite.disk.presence import obstacle_to
 from searchlite.disk.scan import Scanner
 from searchlite.disk.spelling import Speller
-from searchlite.errors import SearchliteError
+from searchlite.errors import SearchliteError, UsageError
 from searchlite.paths import StrPath
 from searchlite.store import folders, pruning
 from searchlite.store.database import Connection, Database
@@ -31,6 +31,8 @@ class PruneReport:
 def prune(
     context: Context, folder: StrPath | None, confirm: Callable[[PruneReport], bool]
 ) -> PruneReport:
+    if not callable(confirm):
+        raise UsageError("`confirm` is a function that is shown the report, and says yes or no.")
     database = context.database
     if database.is_new():
         return PruneReport([], 0)

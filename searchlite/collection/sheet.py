@@ -19,11 +19,11 @@ _COLUMNS, _CELL, _LABEL, _GAP = 5, 300, 26, 8
 
 
 def tiles(
-    thumbnail: Callable[[int], bytes], photos: Sequence[Photo], size: tuple[int, int]
+    thumbnail: Callable[[Photo], bytes], photos: Sequence[Photo], size: tuple[int, int]
 ) -> list[Image.Image]:
     def tile(photo: Photo) -> Image.Image:
         try:
-            return ImageOps.pad(Image.open(io.BytesIO(thumbnail(photo.id))), size, color=GROUND)
+            return ImageOps.pad(Image.open(io.BytesIO(thumbnail(photo))), size, color=GROUND)
         except UnreadablePhoto:
             return Image.new("RGB", size, "#555")
 
@@ -34,7 +34,7 @@ def tiles(
 
 
 def write_sheet(
-    thumbnail: Callable[[int], bytes], photos: Sequence[Photo], target: StrPath
+    thumbnail: Callable[[Photo], bytes], photos: Sequence[Photo], target: StrPath
 ) -> None:
     file = Path(target).expanduser()
     kind = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}.get(file.suffix.lower())

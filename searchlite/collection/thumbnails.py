@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from searchlite import machine, paths
+from searchlite.captions.references import PhotoRef, photo_id
 from searchlite.context import Context
 from searchlite.disk import atomic
 from searchlite.errors import UnreadablePhoto, UsageError
@@ -27,14 +28,15 @@ class Thumbnails:
         # A page asks for dozens at once, and each holds its file in memory until it is decoded.
         self._decoding = threading.Semaphore(machine.cores())
 
-    def of(self, photo: int | bytes, side: int | None) -> bytes:
+    def of(self, photo: PhotoRef | bytes, side: int | None) -> bytes:
         if side is not None and not 0 < side <= MAX_SIDE:
             raise UsageError(f"A picture's side is from 1 to {MAX_SIDE} pixels.")
         if isinstance(photo, bytes):
             with self._decoding:
                 return self._context.decoders.for_display(photo, side or THUMBNAIL_SIDE)
         with self._context.database.reading() as connection:
-            rows = files.locations(connection, [photo])[photo]
+            found = photo_id(connection, photo)
+            rows = files.locations(connection, [found])[found]
         if not rows:
             raise UnreadablePhoto("That photo is not in the library.")
         cached = self._folder / f"{rows[0].digest.hex()}.thumbnail"

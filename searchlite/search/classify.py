@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from searchlite.collection.photos import Photo
 from searchlite.context import Context
 from searchlite.errors import UsageError
 from searchlite.model.heads import project
@@ -25,10 +26,11 @@ class Label:
     probability: float
 
 
-def classify(context: Context, labels: Sequence[str], image: StrPath | None) -> list[Label]:
+def classify(context: Context, labels: Sequence[str], image: StrPath | Photo | None) -> list[Label]:
     labels = [] if isinstance(labels, str) else list(dict.fromkeys(labels))
     if len(labels) < 2 or not all(map(str.strip, labels)):
         raise UsageError("Give at least two different labels to choose among.")
+    image = image.path if isinstance(image, Photo) else image
     terms = terms_of(Path(image)) if image else []
     with context.database.reading() as connection:
         if not image and not files.any_present(connection):

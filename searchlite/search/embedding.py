@@ -10,10 +10,11 @@ from typing import Literal, cast
 import numpy as np
 
 from searchlite import machine
+from searchlite.captions.references import id_or_path
 from searchlite.collection.photos import Photo
 from searchlite.context import Context
 from searchlite.disk.spelling import Speller
-from searchlite.errors import SearchliteError, UnreadablePhoto, UsageError
+from searchlite.errors import UnreadablePhoto, UsageError
 from searchlite.language.correction import language_of
 from searchlite.model.heads import Heads, project
 from searchlite.model.references import References
@@ -136,9 +137,11 @@ def _picture(
 ) -> tuple[Floats, int | None]:
     """Its vector, and its id if the library has it."""
     if isinstance(picture, Photo):
-        if (vector := _stored(context, model, picture.id)) is None:
-            raise SearchliteError("That photo is no longer in the library. Search by its file.")
-        return vector, picture.id
+        with context.database.reading() as connection:
+            ours = id_or_path(connection, picture) == picture.id
+        if ours and (vector := _stored(context, model, picture.id)) is not None:
+            return vector, picture.id
+        picture = picture.path
     if isinstance(picture, os.PathLike):
         try:
             with context.decoders.reading(Speller().real(picture)) as data:

@@ -14,6 +14,7 @@ from sqlalchemy import Engine, QueuePool, create_engine, exc
 
 from searchlite.disk import atomic
 from searchlite.errors import SearchliteError
+from searchlite.progress import OnProgress, Progress, silent
 from searchlite.store import backups, migrations
 from searchlite.store.clauses import angle_between
 
@@ -34,8 +35,9 @@ _DISK_FAULTS = (
 class Database:
     """Nothing is created until something is written; until then it reads as empty."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, progress: OnProgress = silent) -> None:
         self.folder = folder
+        self._progress = progress
         self.path = folder / "library.db"
         self.derived = folder / "derived"  # all of it can be made again
         # A large database is not checked at each opening, so what one command finds is noted.
@@ -139,6 +141,7 @@ class Database:
         if self._is_outdated(engine):
             with self._changing_schema():
                 if self._is_outdated(engine):  # unless another process has just seen to it
+                    self._progress(Progress("Backing the library up, and upgrading its format."))
                     with _transaction(engine, "BEGIN") as connection:
                         self._check(connection)
                         backups.save(connection, self.folder)
