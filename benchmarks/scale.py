@@ -64,7 +64,7 @@ def build(seed_library: Path, folder: Path, size: int) -> None:
             photos.put_facts(connection, dict.fromkeys(digests, photos.Facts(4, 3)))
             stored = photos.by_digest(connection, digests)
             own = [stored[digest].id for digest in digests]
-            photos.put_passes(connection, dict.fromkeys(own, VERSIONS))
+            photos.add_passes(connection, own, VERSIONS)
             photos.put_sketches(connection, dict(zip(own, map(bytes, mixed), strict=True)))
             parts = ([vectors.Part(vector, "drawn")] for vector in drawn)
             vectors.put(connection, model, dict(zip(own, parts, strict=True)))
@@ -103,7 +103,7 @@ def search(folder: Path) -> None:
         context.encoder(model).embed_text = raw.__getitem__
         for name, where in FILTERS.items():
             with context.database.reading() as connection:
-                passed = np.isin(ids, files.eligible(connection, selection(where)))
+                passed = np.isin(ids, files.eligible(connection, selection(connection, where)))
             seconds, shares = [], []
             for column, text in enumerate(texts):
                 truth = set(ids[passed][np.argsort(-exact[passed, column])[:10]].tolist())

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from searchlite.search.listing import Vectors as Vectors
     from searchlite.search.query import Term as Term
     from searchlite.search.query import blend as blend
+    from searchlite.search.reading import Reading as Reading
     from searchlite.search.run import Hit as Hit
     from searchlite.store.heads import Version as Version
     from searchlite.train.evaluation import Evaluation as Evaluation
@@ -47,6 +48,7 @@ _HOMES = {
     "Photo": "collection.photos",
     "Progress": "progress",
     "PruneReport": "collection.prune",
+    "Reading": "search.reading",
     "SearchliteError": "errors",
     "Status": "collection.status",
     "Term": "search.query",

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from searchlite.search.filters import Filter
     from searchlite.search.listing import Vectors
     from searchlite.search.query import Query, Subject
+    from searchlite.search.reading import Reading
     from searchlite.search.run import Hit, Sort
     from searchlite.store.heads import Version
     from searchlite.train.evaluation import Evaluation
@@ -91,13 +92,17 @@ class Library:
         matches: bool = False,
         sort: "Sort" = "score",
         base: bool = False,
+        literal: bool = False,
     ) -> list["Hit"]:
         """The `k` nearest photos, best first; with `matches`, only those that match.
 
-        A `str` is text. A `Path`, a PIL image or an earlier hit is a photo. An array is a vector.
+        A `str` is text, read for times and places unless `literal`.
+        A `Path`, a PIL image or an earlier hit is a photo. An array is a vector.
         A list of these or of `Term`s is their weighted sum.
         """
-        return self.search_many([query], k, where=where, matches=matches, sort=sort, base=base)[0]
+        return self.search_many(
+            [query], k, where=where, matches=matches, sort=sort, base=base, literal=literal
+        )[0]
 
     def search_many(
         self,
@@ -108,11 +113,20 @@ class Library:
         matches: bool = False,
         sort: "Sort" = "score",
         base: bool = False,
+        literal: bool = False,
     ) -> list[list["Hit"]]:
         """As `search` for each query, but quicker."""
         from searchlite.search.run import Options, search_many
 
-        return [*search_many(self._context, queries, Options(k, where, matches, sort, base))]
+        return [
+            *search_many(self._context, queries, Options(k, where, matches, sort, base, literal))
+        ]
+
+    def understand(self, query: "Query", *, where: "Filter | None" = None) -> "Reading":
+        """What `search` takes the query to ask for."""
+        from searchlite.search.run import understand
+
+        return understand(self._context, query, where)
 
     def search_captions(
         self,

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageEnhance, ImageOps
 from support import DATA, captions, exif, names, needs_data, photo, rows, run
 
-from searchlite.language.words import is_form_of, stem_of
+from searchlite.language.words import is_form_of, stems_of
 
 XMP = (
     '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/'
@@ -171,7 +171,7 @@ def test_a_captions_words_put_its_photo_first_with_its_cosine(filled, photos):
     ],
 )
 def test_words_and_particles(query, word, held):
-    assert is_form_of(word, stem_of(query)) is held
+    assert any(is_form_of(word, stem) for stem in stems_of(query)) is held
 
 
 def test_captions_are_ranked_for_a_photo_and_a_text(samples):

@@ -17,6 +17,12 @@ from searchlite.cli.results import print_captions, print_hits
 from searchlite.cli.terms import parse
 from searchlite.errors import UsageError
 
+_EMPTY = {
+    "time": "No photo is from that time.",
+    "place": "No photo is from that place.",
+    "both": "There are photos from that time, and from that place, but none from both.",
+}
+
 
 def query(
     terms: Annotated[
@@ -54,15 +60,20 @@ def query(
     camera: Annotated[
         str | None, typer.Option(metavar="NAME", help="Part of a camera's name.")
     ] = None,
-    near: Annotated[str | None, typer.Option(metavar="LAT,LON", help="Taken near here.")] = None,
+    near: Annotated[
+        str | None, typer.Option(metavar="PLACE", help="A place's name, or LAT,LON.")
+    ] = None,
     within: Annotated[
-        float | None, typer.Option(metavar="KM", help="How near. Default: 10.")
+        float | None, typer.Option(metavar="KM", help="How near to LAT,LON. Default: 10.")
     ] = None,
     captions: Annotated[
         bool, typer.Option("--captions", help="Rank captions, not photos.")
     ] = False,
     base: Annotated[
         bool, typer.Option("--base", help="The model's plain cosine: no training or correction.")
+    ] = False,
+    literal: Annotated[
+        bool, typer.Option("--literal", help="Read no times, places, names or negations.")
     ] = False,
     copy_to: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Copy the results here, overwriting nothing.")
@@ -81,11 +92,13 @@ def query(
     precision: PrecisionOption = "int8",
     library: LibraryOption = None,
 ) -> None:
-    """Find photos by what is in them, or by another photo.
+    """Find photos by what, when and where, or by another photo.
 
     \b
     Examples:
       searchlite query "고양이"
+      searchlite query 작년 여름 제주 바다
+      searchlite query --after 2023-08 --before 2023-09
       searchlite query ./cat.jpg -k 5
       searchlite query "2:해변" + ./dog.jpg - "0.5:밤"
       searchlite query 불꽃놀이 --matches --sort date --after 2024
@@ -105,17 +118,19 @@ def query(
         from searchlite.search.query import Term
 
         asked = [Term(*term) for term in weighted]
-        place = _place(near, within)
-        where = Filter(
-            folders or (), after, before, camera, place, 10 if within is None else within
-        )
+        where = Filter(folders or (), after, before, camera, near, within)
         if captions:
             hits, rows = (
                 [],
                 photos.search_captions(asked, k, where=where, matches=matches, base=base),
             )
         else:
-            hits = photos.search(asked, k, where=where, matches=matches, sort=sort, base=base)
+            hits = photos.search(
+                asked, k, where=where, matches=matches, sort=sort, base=base, literal=literal
+            )
+        reading = None if captions or base or literal else photos.understand(asked, where=where)
+        if reading and reading.changed:
+            note(f"Searching for: {reading}")
         found = rows if captions else hits
         if not found:
             require_photos(photos)
@@ -137,19 +152,8 @@ def query(
     else:
         print_hits(hits)
     if not any(hit.match for hit in found):
-        note(_no_match(bool(found), matches, captions, folders or []))
-
-
-def _place(near: str | None, within: float | None) -> tuple[float, float] | None:
-    if near is None and within is None:
-        return None
-    try:
-        latitude, longitude = map(float, (near or "").split(","))
-    except ValueError:
-        raise UsageError(
-            "Give a place as --near 37.57,126.98 and a distance as --within 5."
-        ) from None
-    return latitude, longitude
+        empty = reading and not found and reading.empty
+        note(_EMPTY[empty] if empty else _no_match(bool(found), matches, captions, folders or []))
 
 
 def _no_match(any_shown: bool, matches: bool, captions: bool, folders: list[Path]) -> str:

@@ -16,14 +16,16 @@ def print_hits(hits: Sequence["Hit"]) -> None:
     if hits:
         say(" score  match    taken       photo")
     for hit in hits:
-        remarks = [hit.copies and f"+{len(hit.copies)} identical", hit.offline and "offline"]
+        remarks = [
+            hit.place and printable(hit.place),
+            hit.copies and f"+{len(hit.copies)} identical",
+            hit.offline and "offline",
+        ]
         remark = ", ".join(part for part in remarks if part)
         day = hit.taken.date().isoformat() if hit.taken else ""
-        verdict = "caption" if hit.reason == "caption" else _verdict(hit.match)
-        print(
-            f"{hit.score:6.3f}  {verdict:7}  {day:10}  {link(hit.path)}"
-            + (remark and f"  ({remark})")
-        )
+        verdict = _verdict(hit.match) if hit.reason == "meaning" else hit.reason
+        score = f"{hit.score:.3f}" if hit.score else ""
+        print(f"{score:>6}  {verdict:7}  {day:10}  {link(hit.path)}" + (remark and f"  ({remark})"))
 
 
 def print_captions(hits: Sequence["CaptionHit"]) -> None:

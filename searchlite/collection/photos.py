@@ -30,6 +30,8 @@ class Photo:
     camera: str | None
     latitude: float | None
     longitude: float | None
+    place: str | None  # in Korean, from the largest part down
+    place_en: str | None
 
     @property
     def label(self) -> str:
@@ -81,6 +83,8 @@ def describe(
             first.camera,
             first.latitude,
             first.longitude,
+            first.place,
+            first.place_en,
         )
     return described
 

@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from searchlite.convert import checkpoint as checkpoints
 from searchlite.convert.int8 import towers as int8
 from searchlite.errors import SearchliteError
-from searchlite.language.correction import PHRASES
+from searchlite.language.correction import PHRASES, SENTENCES
 from searchlite.model.compiled import write_answers
 from searchlite.model.encoder import Encoder
 from searchlite.model.manifest import RECIPE_VERSION, Manifest
@@ -102,7 +102,10 @@ def _sealed(folder: Path, already: Collection[str] = ()) -> list[str]:
 
 def _kept_references(encoder: Encoder, folder: Path, progress: OnProgress) -> Path:
     """The slowest step, so it is kept for the other precision and for later runtimes."""
-    model, phrases = encoder.manifest.fingerprint[:16], zlib.crc32(PHRASES.read_bytes())
+    model, phrases = (
+        encoder.manifest.fingerprint[:16],
+        zlib.crc32(PHRASES.read_bytes() + SENTENCES.read_bytes()),
+    )
     kept = folder / f"{model}-{phrases:08x}-{RECIPE_VERSION}.npz"
     if not intact(kept):
         if kept.exists():

@@ -10,6 +10,7 @@ from searchlite.captions.inherit import inherit, inherit_on_arrival
 from searchlite.captions.sync import sync_sidecars
 from searchlite.disk.scan import Blocked
 from searchlite.formats import dates
+from searchlite.ingest.naming import name_files
 from searchlite.ingest.passes import VERSIONS, Pass, Standard
 from searchlite.ingest.reading import Broken, Outcome, Read
 from searchlite.ingest.report import IngestReport
@@ -26,6 +27,7 @@ def commit_outcomes(
     held, report = commit_contents(standard, connection, reads)
     before = files.by_path(connection, [read.file.path for read in reads])
     files.put_present(connection, [_file_row(read, held[read.digest]) for read in reads])
+    name_files(connection, files.at_paths(connection, [read.file.path for read in reads]))
 
     counts, replaced, arrived = Counter[str](), [], {}
     for read in reads:
@@ -70,10 +72,8 @@ def commit_contents(
     )
     photos.put_sketches(connection, {held[digest].id: c.sketch for digest, c in embedded.items()})
     vectors.put(connection, standard.model, {held[d].id: c.parts for d, c in embedded.items()})
-    photos.put_passes(
-        connection,
-        {held[d].id: {**held[d].passes, **{name: VERSIONS[name] for name in ran[d]}} for d in ran},
-    )
+    for name, done in ((Pass.METADATA, described), (Pass.VECTORS, embedded)):
+        photos.add_passes(connection, [held[digest].id for digest in done], {name: VERSIONS[name]})
     return held, IngestReport(embedded=len(embedded), captions=added)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from searchlite.store import photos, vectors
+from searchlite.store import files, photos, vectors
 from searchlite.store.database import Connection
 from searchlite.store.photos import Versions
 from searchlite.store.settings import StoredModel
@@ -12,10 +12,15 @@ from searchlite.store.settings import StoredModel
 class Pass(StrEnum):
     METADATA = "metadata"  # size, time, camera, position and descriptions
     VECTORS = "vectors"  # and the sketch
+    NAME = "name"  # the words of its files' and folders' names
+    PLACE = "place"
 
 
 # Raise one, and the next ingest runs that pass again on every photo, and no other pass.
-VERSIONS = {Pass.METADATA: 1, Pass.VECTORS: 1}
+VERSIONS = {Pass.METADATA: 1, Pass.VECTORS: 1, Pass.NAME: 1, Pass.PLACE: 1}
+# These work from the database, and the others from the file.
+NAMING = {Pass.NAME, Pass.PLACE}
+READING = set(Pass) - NAMING
 
 
 @dataclass(frozen=True)
@@ -29,14 +34,17 @@ class Standard:
         known = photos.by_digest(connection, digests)
         ids = [photo.id for photo in known.values()]
         embedded = vectors.embedded(connection, self.model, ids, self.exact)
-        due = {digest: set(Pass) for digest in digests}
+        due = {digest: set(READING) for digest in digests}
         for digest, photo in known.items():
-            due[digest] = behind(photo.passes) | (set() if photo.id in embedded else {Pass.VECTORS})
+            due[digest] = behind(photo.passes) & READING | (
+                set() if photo.id in embedded else {Pass.VECTORS}
+            )
         return due
 
     def files_behind(self, connection: Connection) -> set[bytes]:
         rough = vectors.files_without(connection, self.model, exact=True) if self.exact else []
-        return {*photos.files_behind(connection, lambda run: bool(behind(run))), *rough}
+        waiting = photos.behind(connection, lambda run: bool(behind(run) & READING))
+        return {*(file.path for file in files.of_photos(connection, waiting)), *rough}
 
 
 def behind(run: Versions) -> set[Pass]:

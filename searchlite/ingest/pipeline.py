@@ -11,7 +11,7 @@ from searchlite.context import Context
 from searchlite.disk.scan import Found, Scanner
 from searchlite.errors import UsageError
 from searchlite.ingest.commit import commit_contents
-from searchlite.ingest.passes import Pass, Standard
+from searchlite.ingest.passes import READING, Pass, Standard
 from searchlite.ingest.reading import Outcome, Read, Reader, in_threads
 from searchlite.model.source import Device, Source
 from searchlite.progress import OnProgress, Progress
@@ -116,7 +116,7 @@ def _outcomes(
 
         with context.database.reading() as connection:
             known = standard.due(connection, vectors.all_digests(connection, model))
-        done = {name: [digest for digest in known if name not in known[digest]] for name in Pass}
+        done = {name: [digest for digest in known if name not in known[digest]] for name in READING}
         identity = (source, context.precision, model.fingerprint)
         with closing(on_cluster(compute.ray, identity, done, found)) as outcomes:
             yield outcomes

@@ -13,15 +13,16 @@ from searchlite.collection.status import moved_folders
 from searchlite.context import Context
 from searchlite.disk.presence import is_vacant
 from searchlite.errors import UsageError
+from searchlite.ingest import naming
 from searchlite.ingest.commit import commit_failures, commit_outcomes
 from searchlite.ingest.model_switch import choose_model, continue_switch
-from searchlite.ingest.passes import Standard
+from searchlite.ingest.passes import Pass, Standard
 from searchlite.ingest.pipeline import Compute, process
 from searchlite.ingest.plan import Plan, Planner
 from searchlite.ingest.report import IngestReport
 from searchlite.paths import StrPath
 from searchlite.progress import OnProgress
-from searchlite.store import files, folders, settings
+from searchlite.store import files, folders, photos, settings
 from searchlite.store.database import Connection
 from searchlite.store.lock import writer_lock
 
@@ -53,6 +54,10 @@ def ingest(context: Context, request: Request, progress: OnProgress) -> IngestRe
 
     with writer_lock(database, "ingest"):
         plan = _prepare(context, request, named, located, progress)
+        # First, since committing one copy of a photo marks the whole photo as named.
+        with database.reading() as connection:
+            unnamed = naming.awaiting_names(connection)
+        naming.catch_up(database, unnamed, progress)
         report = plan.report
         if plan.read:
             standard = Standard(context.model(progress), context.precision == "float32")
@@ -108,6 +113,11 @@ def _prepare(
     with database.writing() as connection:
         if scope != before:
             scope.save(connection)
+            # Beneath a new root, a file that is known has more folders in its name.
+            for root in set(scope.roots) - set(before.roots):
+                photos.forget_pass(
+                    connection, files.photos_beneath(connection, root).values(), Pass.NAME
+                )
         folders.set_identities(connection, plan.identities)
     return plan
 

@@ -1,7 +1,8 @@
 """Moves Korean, Japanese and Chinese queries toward where their English would lie.
 
 The text tower gives all texts in one of these languages a shared slant, which favours the same
-few photos whatever is asked. A ridge regression on parallel phrases takes it out.
+few photos whatever is asked. A ridge regression on parallel phrases takes it out. The tower
+also knows far more things by their English names, so a Korean query gets those added.
 """
 
 import re
@@ -10,9 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
+from searchlite.language import dictionary
 from searchlite.vectors import Floats, unit
 
 PHRASES = Path(__file__).with_name("phrases.tsv")
+SENTENCES = Path(__file__).with_name("sentences.tsv")
 
 _HANGUL = re.compile("[\uac00-\ud7a3\u3131-\u318e]")
 _KANA = re.compile("[\u3040-\u30ff]")
@@ -25,6 +28,9 @@ _UNDERSTOOD = 0.15
 _RIDGE = 1.5
 # English has a slant too. A query needs some of it, but all of it drowns a faint meaning.
 _ENGLISH_SLANT = 0.6
+# Beside the Korean vector. A word's English is surer than a gloss, which has no grammar.
+_WORD_WEIGHT, _GLOSS_WEIGHT = 2, 1
+_SENSE_TEMPERATURE = 0.05
 
 
 def language_of(text: str) -> tuple[str, float]:
@@ -53,3 +59,23 @@ def fit_correction(foreign: Floats, english: Floats) -> Floats:
 
 def corrected(vectors: Floats, correction: Floats, share: Floats | float = 1) -> Floats:
     return unit(vectors + share * (vectors @ correction[:-1] + correction[-1] - vectors))
+
+
+def english_for(text: str) -> list[str]:
+    """A Korean word's senses or, for a longer text, one gloss."""
+    if language_of(text)[0] != "ko":
+        return []
+    if (senses := dictionary.senses(_bare(text))) is not None:
+        return senses
+    return [gloss] if (gloss := dictionary.gloss(text)) else []
+
+
+def with_english(text: str, vector: Floats, english: Floats, share: float) -> Floats:
+    """`english` has a row for each of `english_for(text)`. The Korean vector picks among them."""
+    odds = np.exp((english @ vector - 1) / _SENSE_TEMPERATURE)
+    weight = _WORD_WEIGHT if dictionary.is_word(_bare(text)) else _GLOSS_WEIGHT
+    return unit(vector + share * weight * unit(odds / odds.sum() @ english))
+
+
+def _bare(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip(" .!?")

@@ -9,7 +9,7 @@ from searchlite.formats.framing import Framing
 from searchlite.model.seals import require_intact, write_sealed
 
 # Raise this with any change to what conversion writes.
-RECIPE_VERSION = 4
+RECIPE_VERSION = 5
 
 _FILE = "manifest.json"
 

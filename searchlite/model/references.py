@@ -6,11 +6,13 @@ score is for a photo, and training the searches that it must leave alone.
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from searchlite.language.correction import (
     PHRASES,
+    SENTENCES,
     corrected,
     fit_correction,
     is_understood,
@@ -58,7 +60,7 @@ class References:
 
 def embed_references(embed: Callable[[list[str]], Floats]) -> dict[str, Floats]:
     arrays = {}
-    _, *rows = (line.split("\t") for line in PHRASES.read_text("utf-8").splitlines())
+    rows = _table(PHRASES)
     texts = sorted({text for row in rows for text in row})
     vector = dict(zip(texts, embed(texts), strict=True))
     for column, language in enumerate(LANGUAGES):
@@ -68,8 +70,17 @@ def embed_references(embed: Callable[[list[str]], Floats]) -> dict[str, Floats]:
             english = np.array([vector[row[0]] for row in translated])
             if not is_understood(phrases, english):
                 continue
-            correction = fit_correction(phrases, english)
+            # Only the correction learns from the sentences, which only Korean has.
+            more = [row for row in _table(SENTENCES) if len(row) > column]
+            sides = (embed([row[side] for row in more]) for side in (column, 0))
+            correction = fit_correction(
+                *map(np.vstack, zip((phrases, english), sides, strict=True))
+            )
             arrays[f"correction-{language}"] = correction
             phrases = corrected(phrases, correction)
         arrays[f"phrases-{language}"] = phrases
     return arrays
+
+
+def _table(file: Path) -> list[list[str]]:
+    return [line.split("\t") for line in file.read_text("utf-8").splitlines()[1:]]

@@ -30,15 +30,16 @@ class CaptionHit:
 def search_captions(
     context: Context, query: Query, k: int | None, where: Filter | None, matches: bool, base: bool
 ) -> list[CaptionHit]:
-    terms, wanted = terms_of(query), selection(where)
+    terms = terms_of(query)
     embed_captions(context, context.progress)
     with context.database.reading() as connection:
+        wanted = selection(connection, where)
         model, photo_of = settings.model(connection), captions.texts_with_photo(connection, wanted)
         if model is None or not photo_of:
             return []
         heads = Heads() if base else context.heads(connection, model)
-        embedded, texts = embed_terms(context, model, terms, base), sorted(photo_of)
-        rows = text_vectors(context, model, texts, context.progress, base, stored=True)
+        embedded, texts = embed_terms(context, model, terms, heads, base), sorted(photo_of)
+        rows = text_vectors(context, model, texts, None, context.progress, base, stored=True)
         scores = (heads.texts(rows) @ combined(embedded, heads, heads.image)).clip(-1, 1)
         best = np.argsort(-scores, kind="stable")[:k].tolist()
         places = files.last_paths(connection, [photo_of[texts[row]] for row in best])

@@ -36,9 +36,9 @@ def classify(context: Context, labels: Sequence[str], image: StrPath | Photo | N
         if not image and not files.any_present(connection):
             return []
     model = context.model(context.progress)
-    rows = text_vectors(context, model, labels, context.progress)
     with context.database.reading() as connection:
         heads = context.heads(connection, model)
+        rows = text_vectors(context, model, labels, heads, context.progress)
         weights = context.encoder(model).manifest.logit_scale * heads.texts(rows)
 
         def probabilities(photos: Floats) -> Floats:
@@ -47,7 +47,9 @@ def classify(context: Context, labels: Sequence[str], image: StrPath | Photo | N
             return np.asarray(odds / odds.sum(-1, keepdims=True))
 
         if image:
-            shares = probabilities(embed_terms(context, model, terms, False)[0].vector).tolist()
+            shares = probabilities(
+                embed_terms(context, model, terms, heads, False)[0].vector
+            ).tolist()
             path = Path(image).expanduser().absolute()
             found = [Label(path, *pair) for pair in zip(labels, shares, strict=True)]
         else:

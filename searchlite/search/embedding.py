@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal, cast
 
 import numpy as np
@@ -15,7 +16,7 @@ from searchlite.collection.photos import Photo
 from searchlite.context import Context
 from searchlite.disk.spelling import Speller
 from searchlite.errors import UnreadablePhoto, UsageError
-from searchlite.language.correction import language_of
+from searchlite.language.correction import english_for, language_of, with_english
 from searchlite.model.heads import Heads, project
 from searchlite.model.references import References
 from searchlite.progress import OnProgress, Progress
@@ -51,11 +52,15 @@ def text_vectors(
     context: Context,
     model: StoredModel,
     texts: Sequence[str],
+    heads: Heads | None,
     progress: OnProgress,
     plain: bool = False,
     stored: bool = False,
 ) -> Floats:
-    """Corrected for their languages unless `plain`. `stored`: they may be embedded captions."""
+    """Corrected for their languages unless `plain`. `stored`: they may be embedded captions.
+
+    Korean gets its English blended in, except where `heads` were taught it or are None.
+    """
     encoder, known = context.encoder(model, progress), {}
     if "ko" not in encoder.references.languages and any(language_of(t)[0] == "ko" for t in texts):
         warning = f"{model.name} does not read Korean. `searchlite models` lists some that do."
@@ -64,17 +69,27 @@ def text_vectors(
         with context.database.reading() as connection:
             found, rows = captions.vectors_of(connection, model, texts)
         known = dict(zip(found, unit(rows), strict=True))
-    new = [text for text in dict.fromkeys(texts) if text not in known]
+    english = [[] if plain or heads is None else english_for(text) for text in texts]
+    new = [text for text in dict.fromkeys(chain(texts, *english)) if text not in known]
     known.update(zip(new, encoder.embed_texts(new, progress), strict=True))
     rows = np.array([known[text] for text in texts])
-    return rows if plain else encoder.references.correct(texts, rows)
+    if plain:
+        return rows
+    rows = encoder.references.correct(texts, rows)
+    for row, (text, senses) in enumerate(zip(texts, english, strict=True)):
+        if senses and heads:
+            share = 1 - heads.familiarity(rows[row]).item()
+            rows[row] = with_english(text, rows[row], np.array([known[s] for s in senses]), share)
+    return rows
 
 
 def embed_terms(
-    context: Context, model: StoredModel, terms: Sequence[Term], plain: bool
+    context: Context, model: StoredModel, terms: Sequence[Term], heads: Heads, plain: bool
 ) -> list[Embedded]:
     texts = [term.subject for term in terms if isinstance(term.subject, str)]
-    rows = iter(text_vectors(context, model, texts, context.progress, plain) if texts else ())
+    rows = iter(
+        text_vectors(context, model, texts, heads, context.progress, plain) if texts else ()
+    )
     pictures = [t.subject for t in terms if not isinstance(t.subject, str | np.ndarray)]
     seen = iter(_pictures(context, model, pictures))
 
@@ -97,7 +112,7 @@ def embed(context: Context, subjects: "Subject | Sequence[Subject]", base: bool)
     model = context.model(context.progress)
     with context.database.reading() as connection:
         heads = Heads() if base else context.heads(connection, model)
-    terms = embed_terms(context, model, [Term(subject) for subject in listed], base)
+    terms = embed_terms(context, model, [Term(subject) for subject in listed], heads, base)
     rows = np.array([term.tuned(heads, heads.image) for term in terms], np.float32)
     return rows.reshape((len(listed), model.width) if many else model.width)
 

@@ -13,11 +13,15 @@ from searchlite.disk.spelling import Speller
 from searchlite.errors import UsageError
 from searchlite.formats.text import as_typed
 from searchlite.paths import StrPath
-from searchlite.store.selection import EVERYTHING, Selection
+from searchlite.store import places
+from searchlite.store.database import Connection
+from searchlite.store.selection import EVERYTHING, Holding, Selection
 
 _DATE = re.compile(
     r"(\d{4})(?:(\d\d)(\d\d)|\s*[-./년]\s*(?:(\d\d?)\s*(?:[-./월]\s*(?:(\d\d?)\s*[.일]?)?)?)?)?"
 )
+
+_USUAL_KM = 10
 
 Period = date | str | int
 
@@ -30,11 +34,11 @@ class Filter:
     after: Period | None = None  # from the start of this year, month or day
     before: Period | None = None  # up to the start of this one
     camera: str | None = None  # part of its name, in any case
-    near: tuple[float, float] | None = None  # latitude and longitude
-    within_km: float = 10
+    near: tuple[float, float] | str | None = None  # a latitude and longitude, or a place's name
+    within_km: float | None = None  # of a latitude and longitude; 10 if not given
 
 
-def selection(where: Filter | None) -> Selection:
+def selection(connection: Connection, where: Filter | None) -> Selection:
     if where is None:
         return EVERYTHING
     after, before = (None if d is None else start_of(d) for d in (where.after, where.before))
@@ -44,13 +48,14 @@ def selection(where: Filter | None) -> Selection:
             "For one year, search after 2024 and before 2025."
         )
     named = [where.folders] if isinstance(where.folders, str | os.PathLike) else where.folders
-    speller = Speller()
+    speller, point = Speller(), _point(where.near)
     return Selection(
         tuple({paths.comparable(name) for folder in named for name in speller.all(folder)}),
         after,
         before,
         as_typed(where.camera).strip() if where.camera else None,
-        _circle(*where.near, where.within_km) if where.near else None,
+        _circle(point, where.within_km),
+        holding=(_there(connection, point),) if isinstance(point, str) else (),
     )
 
 
@@ -68,7 +73,32 @@ def start_of(period: Period) -> datetime:
     )
 
 
-def _circle(latitude: float, longitude: float, kilometres: float) -> tuple[float, float, float]:
+def _point(near: tuple[float, float] | str | None) -> tuple[float, float] | str | None:
+    if not isinstance(near, str) or any(map(str.isalpha, near)):
+        return near
+    try:
+        latitude, longitude = map(float, near.split(","))
+    except ValueError:
+        raise UsageError(f"{near!r} is no place. Give a name, or such as 37.57,126.98.") from None
+    return latitude, longitude
+
+
+def _there(connection: Connection, name: str) -> Holding:
+    """As a place's full name is shown, or by any one part of it."""
+    parts = [places.called(connection, part) for part in re.split(", ?| ", as_typed(name))]
+    found = [own] if (own := places.called(connection, name)) else parts
+    ids = set.intersection(*({id for ids in part.values() for id in ids} for part in found))
+    return Holding(place_ids=tuple(sorted(ids)))
+
+
+def _circle(
+    point: tuple[float, float] | str | None, within_km: float | None
+) -> tuple[float, float, float] | None:
+    if point is None or isinstance(point, str):
+        if within_km not in (None, _USUAL_KM):
+            raise UsageError("A distance needs a latitude and longitude, such as 37.57,126.98.")
+        return None
+    (latitude, longitude), kilometres = point, _USUAL_KM if within_km is None else within_km
     if not (abs(latitude) <= 90 and abs(longitude) <= 180 and kilometres > 0):
         raise UsageError(
             f"There is no area within {kilometres} km of {latitude},{longitude}. "

@@ -31,16 +31,16 @@ class Vectors:
 def newest(context: Context, k: int | None, offset: int, where: Filter | None) -> Gallery[Photo]:
     if offset < 0 or (k is not None and k < 0):
         raise UsageError("Neither k nor the offset can be negative.")
-    wanted = selection(where)
     with context.database.reading() as connection:
+        wanted = selection(connection, where)
         photo_ids = files.newest(connection, wanted, None if k is None else offset + k)[offset:]
         described = describe(connection, photo_ids, wanted)
     return Gallery(described[photo_id] for photo_id in photo_ids)
 
 
 def stored_vectors(context: Context, where: Filter | None, base: bool) -> Vectors:
-    wanted = selection(where)
     with context.database.reading() as connection:
+        wanted = selection(connection, where)
         model, ids = settings.model(connection), photo_ids(connection, wanted)
         array, paths = np.empty((len(ids), model.width if model else 0), np.float32), list[Path]()
         for block in blocks(ids):

@@ -47,12 +47,14 @@ def blend(
     return words + toward + [Term(photo, -weight / 2 / len(unlike)) for photo in unlike]
 
 
-def terms_of(query: Query) -> list[Term]:
+def terms_of(query: Query, may_be_empty: bool = False) -> list[Term]:
     """Raises the faults that show before any model is loaded."""
     if isinstance(query, list | tuple) and query and all(isinstance(n, float) for n in query):
         query = np.array(query, np.float32)  # a vector that has been through JSON
     parts = query if isinstance(query, Sequence) and not isinstance(query, str) else [query]
     terms = [part if isinstance(part, Term) else Term(part) for part in parts]
+    if may_be_empty and all(isinstance(t.subject, str) and not t.subject.strip() for t in terms):
+        return []
     if not terms:
         raise _empty()
     if len(terms) > MAX_TERMS:

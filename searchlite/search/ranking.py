@@ -45,8 +45,8 @@ class Ranker:
     def best(self, count: int, wanted: Selection) -> Ranked:
         """As many as `count`, unless fewer are eligible."""
         filtered = wanted != EVERYTHING
-        if filtered and files.count_eligible(self.connection, wanted, _FEW) < _FEW:
-            return self.scored(files.eligible(self.connection, wanted))[:count]
+        if filtered and (few := files.few_eligible(self.connection, wanted, _FEW)) is not None:
+            return self.scored(few)[:count]
         depth = self.index.depth(count + len(self.left_out))
         # Most filters pass enough of the nearest photos, which saves listing all that they pass.
         asked = 3 * depth if filtered else depth + 10

@@ -23,7 +23,7 @@ from sqlalchemy.dialects.sqlite import insert
 from searchlite import paths
 from searchlite.store.clauses import PRESENT, among, beneath, having_any
 from searchlite.store.photos import TakenFrom
-from searchlite.store.schema import files, photos
+from searchlite.store.schema import files, photos, places
 from searchlite.store.selection import EVERYTHING, Selection, condition
 
 State = Literal["present", "missing", "skipped"]
@@ -67,7 +67,18 @@ class Location(NamedTuple):
     height: int
     camera: str | None
     digest: bytes
+    place: str | None
+    place_en: str | None
     selected: bool
+
+
+class Named(NamedTuple):
+    id: int
+    photo_id: int
+    path: bytes
+    latitude: float | None
+    longitude: float | None
+    place_id: int | None
 
 
 def stamps(connection: Connection, root: bytes) -> Stamps:
@@ -80,6 +91,22 @@ def stamps(connection: Connection, root: bytes) -> Stamps:
 def by_path(connection: Connection, wanted: Sequence[bytes]) -> dict[bytes, Known]:
     rows = having_any(connection, select(*files.c[Known._fields]), files.c.path, wanted)
     return {row.path: Known(*row) for row in rows}
+
+
+def at_paths(connection: Connection, wanted: Sequence[bytes]) -> list[Named]:
+    rows = having_any(connection, select(*files.c[Named._fields]), files.c.path, wanted)
+    return list(map(Named._make, rows))
+
+
+def of_photos(connection: Connection, photo_ids: Iterable[int]) -> list[Named]:
+    query = select(*files.c[Named._fields]).where(among(files.c.photo_id, photo_ids))
+    return list(map(Named._make, connection.execute(query)))
+
+
+def years(connection: Connection) -> range:
+    """From the oldest file's to the newest's."""
+    first, last = (connection.scalar(select(end(files.c.taken))) for end in (func.min, func.max))
+    return range(first.year, last.year + 1) if first and last else range(0)
 
 
 def named(connection: Connection, names: Container[bytes]) -> dict[bytes, int]:
@@ -114,9 +141,9 @@ def locations(
 ) -> dict[int, list[Location]]:
     """Each photo's present files."""
     query = (
-        select(files.c.photo_id, *files.c[Location._fields[:6]], *photos.c[Location._fields[6:-1]])
-        .add_columns(func.coalesce(condition(wanted), 0))
-        .join(photos)
+        select(files.c.photo_id, *files.c[Location._fields[:6]], *photos.c[Location._fields[6:10]])
+        .add_columns(places.c.korean, places.c.english, func.coalesce(condition(wanted), 0))
+        .select_from(files.join(photos).outerjoin(places))
         .where(among(files.c.photo_id, photo_ids), PRESENT)
     )
     found = defaultdict(list)
@@ -128,6 +155,12 @@ def locations(
 def eligible(connection: Connection, wanted: Selection = EVERYTHING) -> list[int]:
     """The photo of each present file that is wanted, so a photo may come twice."""
     return list(connection.scalars(_eligible(wanted)))
+
+
+def few_eligible(connection: Connection, wanted: Selection, fewer_than: int) -> list[int] | None:
+    """None if there are more."""
+    found = list(connection.scalars(_eligible(wanted).limit(fewer_than)))
+    return found if len(found) < fewer_than else None
 
 
 def count_eligible(connection: Connection, wanted: Selection, up_to: int) -> int:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import Connection, bindparam, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from searchlite.store.clauses import PRESENT, among, having_any
+from searchlite.store.clauses import among, having_any
 from searchlite.store.schema import files, photos, sketches
 
 TakenFrom = Literal["exif", "takeout", "name", "file"]
@@ -70,16 +70,31 @@ def put_sketches(connection: Connection, pixels: Mapping[int, bytes]) -> None:
         connection.execute(insert(sketches).prefix_with("OR REPLACE"), rows)
 
 
-def put_passes(connection: Connection, passes: Mapping[int, Versions]) -> None:
-    if rows := [{"photo": id, "passes": _encoded(run)} for id, run in passes.items()]:
-        connection.execute(update(photos).where(photos.c.id == bindparam("photo")), rows)
+def add_passes(connection: Connection, photo_ids: Iterable[int], run: Versions) -> None:
+    _change_passes(connection, photo_ids, lambda before: {**before, **run})
 
 
-def files_behind(connection: Connection, is_behind: Callable[[Versions], bool]) -> list[bytes]:
-    """The present files of the photos that await a pass."""
-    behind = [stored for stored in _distinct_passes(connection) if is_behind(json.loads(stored))]
-    query = select(files.c.path).join(photos).where(photos.c.passes.in_(behind), PRESENT)
-    return list(connection.scalars(query)) if behind else []
+def forget_pass(connection: Connection, photo_ids: Iterable[int], name: str) -> None:
+    _change_passes(connection, photo_ids, lambda run: {n: run[n] for n in run if n != name})
+
+
+def behind(connection: Connection, is_behind: Callable[[Versions], bool]) -> list[int]:
+    """The photos that await a pass, and have a file."""
+    stored = [run for run in _distinct_passes(connection) if is_behind(json.loads(run))]
+    has_file = exists().where(files.c.photo_id == photos.c.id)
+    query = select(photos.c.id).where(photos.c.passes.in_(stored), has_file)
+    return list(connection.scalars(query)) if stored else []
+
+
+def _change_passes(
+    connection: Connection, photo_ids: Iterable[int], change: Callable[[Versions], Versions]
+) -> None:
+    these = among(photos.c.id, photo_ids)
+    for before in connection.scalars(select(photos.c.passes).where(these).distinct()).all():
+        if (after := _encoded(change(json.loads(before)))) != before:
+            # Joined to nothing, so that SQLite starts from the ids and not from this index.
+            chosen = update(photos).where(these, photos.c.passes + "" == before)
+            connection.execute(chosen.values(passes=after))
 
 
 def _distinct_passes(connection: Connection) -> list[str]:

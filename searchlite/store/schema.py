@@ -76,7 +76,7 @@ places = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("parent_id", ForeignKey("places.id"), index=True),
-    Column("korean", Text, nullable=False),
+    Column("korean", Text, nullable=False),  # both in full, with the places that it lies in
     Column("english", Text, nullable=False),
 )
 
@@ -85,6 +85,7 @@ place_names = Table(
     metadata,
     Column("name", Text, primary_key=True),  # each way to type it, folded
     Column("place_id", ForeignKey("places.id", ondelete="CASCADE"), primary_key=True),
+    Column("spelling", Text, nullable=False),
     sqlite_with_rowid=False,
 )
 

@@ -1,16 +1,29 @@
 """Which files a search may return."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, func, or_, select, true
+from sqlalchemy import ColumnElement, and_, false, func, or_, select, true
 
+from searchlite.store import words
 from searchlite.store.clauses import among, beneath
-from searchlite.store.schema import files, photos
+from searchlite.store.schema import captions, files, photos
 
 _EARTH_RADIUS_KM = 6371.0
+
+
+class Holding(NamedTuple):
+    """A word, as any of these: phrases of a caption or of a file's name, or places."""
+
+    captions: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    place_ids: tuple[int, ...] = ()
+
+    def __bool__(self) -> bool:
+        return any(self)
 
 
 @dataclass(frozen=True)
@@ -22,7 +35,9 @@ class Selection:
     before: datetime | None = None
     camera: str | None = None
     circle: tuple[float, float, float] | None = None  # latitude, longitude and kilometres
-    photo_ids: Collection[int] | None = None
+    periods: tuple[tuple[datetime | None, datetime | None], ...] = ()  # any of them
+    holding: tuple[Holding, ...] = ()
+    excluding: tuple["Selection", ...] = ()
 
 
 EVERYTHING = Selection()
@@ -33,19 +48,35 @@ def condition(wanted: Selection) -> ColumnElement[bool]:
     parts = []
     if wanted.folders:
         parts.append(or_(*(beneath(files.c.comparable, folder) for folder in wanted.folders)))
-    if wanted.after:
-        parts.append(files.c.taken >= wanted.after)
-    if wanted.before:
-        parts.append(files.c.taken < wanted.before)
+    if wanted.after or wanted.before:
+        parts.append(_during(wanted.after, wanted.before))
+    if wanted.periods:
+        parts.append(or_(*(_during(*period) for period in wanted.periods)))
     if wanted.camera:
         named_so = photos.c.camera.icontains(wanted.camera, autoescape=True)
         taken_with = select(photos.c.id).where(photos.c.id == files.c.photo_id, named_so)
         parts.append(taken_with.correlate(files).exists())
     if wanted.circle:
         parts.append(_within(*wanted.circle))
-    if wanted.photo_ids is not None:
-        parts.append(among(files.c.photo_id, wanted.photo_ids))
+    parts += map(_holds, wanted.holding)
+    parts += (~func.coalesce(condition(other), false()) for other in wanted.excluding)
     return and_(true(), *parts)
+
+
+def _during(start: datetime | None, end: datetime | None) -> ColumnElement[bool]:
+    return and_(files.c.taken >= start if start else true(), files.c.taken < end if end else true())
+
+
+def _holds(word: Holding) -> ColumnElement[bool]:
+    ways: list[ColumnElement[bool]] = []
+    if word.captions:
+        holders = captions.c.id.in_(words.holding("caption", word.captions))
+        ways.append(files.c.photo_id.in_(select(captions.c.photo_id).where(holders)))
+    if word.names:
+        ways.append(files.c.id.in_(words.holding("file", word.names)))
+    if word.place_ids:
+        ways.append(among(files.c.place_id, word.place_ids))
+    return or_(false(), *ways)
 
 
 def _within(latitude: float, longitude: float, kilometres: float) -> ColumnElement[bool]:

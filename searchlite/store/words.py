@@ -1,39 +1,53 @@
 """Finds photos by words, through FTS5. The tables hold text that is already split into words."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
 
-from sqlalchemy import Connection, column, insert, literal_column, select, table
+from sqlalchemy import (
+    Connection,
+    Select,
+    TableClause,
+    column,
+    insert,
+    literal_column,
+    select,
+    table,
+)
 
 from searchlite.language.words import tokens_of
-from searchlite.store.schema import captions
 
-_CAPTION_WORDS = table("caption_words", column("rowid"), column("words"))
-_CAPTION_TERMS = table("caption_words_terms", column("term"))
+Source = Literal["caption", "file"]
 
 
 def index_captions(connection: Connection, texts: Iterable[tuple[int, str]]) -> None:
-    if rows := [{"rowid": id, "words": " ".join(tokens_of(text))} for id, text in texts]:
-        connection.execute(insert(_CAPTION_WORDS), rows)
+    _index(connection, "caption", {id: tokens_of(text) for id, text in texts})
 
 
-def forms_in_captions(
-    connection: Connection, stem: str, accept: Callable[[str], bool]
-) -> list[str]:
-    """The accepted words that start with `stem`."""
-    term = _CAPTION_TERMS.c.term
-    starts = select(term).where(term >= stem, term < stem + "\U0010ffff")
-    return list(filter(accept, connection.scalars(starts)))
+def index_files(connection: Connection, tokens: Mapping[int, Sequence[str]]) -> None:
+    _index(connection, "file", tokens)
 
 
-def captioned_with(connection: Connection, phrases: Sequence[str]) -> set[int]:
-    """The photos with a caption that holds any of `phrases`, each a run of words."""
-    if not phrases:
-        return set()
-    holds = literal_column(_CAPTION_WORDS.name).op("MATCH")(_any_of(phrases))
-    matching = select(_CAPTION_WORDS.c.rowid).where(holds)
-    return set(connection.scalars(select(captions.c.photo_id).where(captions.c.id.in_(matching))))
+def starting_with(connection: Connection, source: Source, stem: str) -> list[str]:
+    term = table(f"{source}_words_terms", column("term")).c.term
+    return list(connection.scalars(select(term).where(term >= stem, term < stem + "\U0010ffff")))
 
 
-def _any_of(phrases: Iterable[str]) -> str:
-    """Quoted, so that no word is taken for FTS5's own syntax."""
-    return " OR ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
+def any_holds(connection: Connection, source: Source, phrases: Sequence[str]) -> bool:
+    return bool(phrases) and connection.scalar(holding(source, phrases).limit(1)) is not None
+
+
+def holding(source: Source, phrases: Sequence[str]) -> Select[int]:
+    """The ids of the captions or files that hold any of `phrases`, each a run of words."""
+    # Quoted, so that no word is taken for FTS5's own syntax.
+    quoted = " OR ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
+    words = _table(source)
+    return select(words.c.rowid).where(literal_column(words.name).op("MATCH")(quoted))
+
+
+def _index(connection: Connection, source: Source, tokens: Mapping[int, Sequence[str]]) -> None:
+    if rows := [{"rowid": id, "words": " ".join(words)} for id, words in tokens.items()]:
+        connection.execute(insert(_table(source)).prefix_with("OR REPLACE"), rows)
+
+
+def _table(source: Source) -> TableClause:
+    return table(f"{source}_words", column("rowid"), column("words"))

@@ -35,13 +35,15 @@ def evaluate(
     if not (named := set(found)):
         raise nothing_found(problems)
     texts = sorted({text for _, text in named})
-    rows = text_vectors(context, model, texts, progress, stored=True)
     with context.database.reading() as connection:
         ids, photos = vectors.of_photos(connection, model, {photo_id for photo_id, _ in named})
         active = heads.active(connection, model)
         seen = heads.lessons(connection, active.version).photo_ids
-    pairs = Pairs.of(ids, photos, texts, rows, sorted(named))
-    base = quality(pairs, Heads(), limit=None)
-    tuned = quality(pairs, active, limit=None) if active.version else None
+
+    def measured(heads: Heads) -> Quality:
+        rows = text_vectors(context, model, texts, heads, progress, stored=True)
+        return quality(Pairs.of(ids, photos, texts, rows, sorted(named)), heads, limit=None)
+
+    base, tuned = measured(Heads()), measured(active) if active.version else None
     trained_on = int(np.isin(ids, list(seen)).sum())
     return Evaluation(len(ids), len(texts), base, tuned, trained_on, problems)

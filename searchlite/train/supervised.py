@@ -52,7 +52,7 @@ def train(
             taught = heads.lessons(connection, current.version)
         named = [(row.photo_id, row.text) for row in rows]
         texts = sorted({row.text for row in rows})
-        rows_of_texts = text_vectors(context, model, texts, progress, stored=True)
+        rows_of_texts = text_vectors(context, model, texts, None, progress, stored=True)
         pairs = Pairs.of(ids, photos, texts, rows_of_texts, named)
         seen = np.isin(ids, list(taught.photo_ids))
         held_out = _held_out(pairs.links, seen, seed)

@@ -28,6 +28,8 @@ class Item(BaseModel):
     camera: str | None
     latitude: float | None
     longitude: float | None
+    place: str | None
+    place_en: str | None
     score: float | None = None  # these three only in the answer to a query
     match: bool | None = None
     reason: str | None = None

@@ -115,6 +115,7 @@ def _name_places(op: Operations) -> None:
         "place_names",
         Column("name", Text, primary_key=True),
         Column("place_id", Integer, _child_of("places"), primary_key=True),
+        Column("spelling", Text, nullable=False),
         sqlite_with_rowid=False,
     )
     # Alembic would rebuild the table for a foreign key, which SQLite can add as it is.

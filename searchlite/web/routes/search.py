@@ -16,6 +16,7 @@ from searchlite.errors import SearchliteError, UnreadablePhoto, UsageError
 from searchlite.library import Library
 from searchlite.search.filters import Filter
 from searchlite.search.query import Picture, Term, blend
+from searchlite.search.reading import Reading
 from searchlite.web.schemas import Id, Item, Jpeg
 
 _UPLOADS_KEPT = 32
@@ -30,6 +31,7 @@ class Search(BaseModel):
     after: str | None = None
     before: str | None = None
     sort: Literal["score", "date"] = Field("score", description="By date: the matches only.")
+    literal: bool = Field(False, description="Read no times, places, names or negations in q.")
     offset: int = Field(0, ge=0, le=10**9)
     k: int = Field(60, ge=1, le=500)
 
@@ -37,6 +39,7 @@ class Search(BaseModel):
 class Page(BaseModel):
     results: list[Item]
     more: bool
+    understood: Reading | None = None  # on the first page of a text that is read
 
 
 def routes(library: Library) -> APIRouter:
@@ -62,12 +65,17 @@ def routes(library: Library) -> APIRouter:
         found: Sequence[Photo]
         if terms := terms_of(asked):
             count, by_date = asked.offset + asked.k + 1, asked.sort == "date"
-            found = library.search(terms, count, where=where, matches=by_date, sort=asked.sort)
+            found = library.search(
+                terms, count, where=where, matches=by_date, sort=asked.sort, literal=asked.literal
+            )
             found = found[asked.offset :]
         else:
             found = library.newest(asked.k + 1, offset=asked.offset, where=where)
+        read = asked.q.strip() and not (asked.literal or asked.offset)
         return Page(
-            results=[Item.of(photo) for photo in found[: asked.k]], more=len(found) > asked.k
+            results=[Item.of(photo) for photo in found[: asked.k]],
+            more=len(found) > asked.k,
+            understood=library.understand(terms, where=where) if read else None,
         )
 
     @router.post("/uploads")

@@ -13,7 +13,7 @@ export function tile(photo, open) {
     checked: selection.has(photo.id),
     onchange: () => toggle(photo.id, tick.checked),
   });
-  const badge = photo.offline ? "offline" : photo.reason === "caption" && "caption";
+  const badge = photo.offline ? "offline" : ["caption", "name"].includes(photo.reason) && photo.reason;
   const made = element(
     "div",
     { className: "tile" },

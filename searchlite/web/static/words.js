@@ -31,6 +31,7 @@ const WORDS = {
   keep: ["Keep", "남길 파일"],
   frees: ["deleting the others frees {}", "나머지를 지우면 {} 확보"],
   caption: ["caption", "설명 일치"],
+  name: ["name", "이름 일치"],
   offline: ["offline", "오프라인"],
   select: ["Select {}", "{} 선택"],
   selected: ["{} selected", "{}장 선택"],
