@@ -19,8 +19,8 @@ def subjects(library, photos, tmp_path):
     for seed, name in enumerate(NAMES):
         for shot in range(4):
             view = ImageEnhance.Brightness(picture(seed)).enhance(0.85 + shot / 10)
-            view.save(photos / f"{name}{shot}.png")
-            lines["test" if shot == 1 else "train"].append(f"photos/{name}{shot}.png,{name}")
+            view.save(photos / f"{seed}-{shot}.png")
+            lines["test" if shot == 1 else "train"].append(f"photos/{seed}-{shot}.png,{name}")
     for part, content in lines.items():
         (tmp_path / f"{part}.csv").write_text("\n".join(content), "utf-8")
     library.ingest()
@@ -50,7 +50,7 @@ def test_training_is_seeded_versioned_and_rolled_back_exactly(subjects, photos, 
     assert tuned != base
     assert plain() == untouched
     for name in NAMES:
-        assert subjects.search(name, k=4)[3].path == photos / f"{name}1.png"
+        assert subjects.search(name, k=4)[3].path == photos / f"{NAMES.index(name)}-1.png"
     assert subjects.train().version == 2
     assert scores(subjects) == tuned
     run("train", "--reset")
