@@ -24,7 +24,8 @@ from speed import stage
 
 from searchlite import Filter, Library
 from searchlite.disk.scan import Scanner
-from searchlite.ingest.passes import VERSIONS
+from searchlite.ingest import naming
+from searchlite.ingest.passes import NAMING, VERSIONS
 from searchlite.search.filters import selection
 from searchlite.store import files, folders, photos, settings, vectors
 from searchlite.store.database import Database
@@ -36,6 +37,15 @@ FILTERS = {
     "50%": Filter(after="2015"),
     "0.1%": Filter(after="2020-03-01", before="2020-03-08"),
 }
+
+# Half the albums are from home, and the rest from trips.
+POSITIONS = [(37.57, 126.98)] * 4 + [
+    (33.45, 126.55),
+    (35.17, 129.07),
+    (48.86, 2.35),
+    (35.68, 139.7),
+]
+QUESTIONS = ["2019년 여름 제주에서 찍은 {}", "2015년 이후 서울 {}", "{} in Busan in 2012"]
 
 
 def build(seed_library: Path, folder: Path, size: int) -> None:
@@ -64,16 +74,24 @@ def build(seed_library: Path, folder: Path, size: int) -> None:
             photos.put_facts(connection, dict.fromkeys(digests, photos.Facts(4, 3)))
             stored = photos.by_digest(connection, digests)
             own = [stored[digest].id for digest in digests]
-            photos.add_passes(connection, own, VERSIONS)
+            photos.add_passes(connection, own, {p: VERSIONS[p] for p in VERSIONS.keys() - NAMING})
             photos.put_sketches(connection, dict(zip(own, map(bytes, mixed), strict=True)))
             parts = ([vectors.Part(vector, "drawn")] for vector in drawn)
             vectors.put(connection, model, dict(zip(own, parts, strict=True)))
             days = (datetime(2005, 1, 1) + timedelta(days=7305 * id / size) for id in ids)
-            rows = zip(found, own, days, strict=True)
+            near = POSITIONS[start // BLOCK % len(POSITIONS)] + chance.normal(0, 0.02, (BLOCK, 2))
+            rows = zip(found, own, days, near.tolist(), strict=True)
             files.put_present(
                 connection,
-                [files.Present(f.path, f.stamp, id, 0, day, "file") for f, id, day in rows],
+                [
+                    files.Present(f.path, f.stamp, id, 0, day, "file", *at)
+                    for f, id, day, at in rows
+                ],
             )
+    with database.reading() as connection:
+        unnamed, start = naming.awaiting_names(connection), time.perf_counter()
+    naming.catch_up(database, unnamed, lambda _: None)
+    print(f"  names and places {time.perf_counter() - start:.0f} s", flush=True)
     database.close()
     shutil.rmtree(database.derived, ignore_errors=True)
 
@@ -85,12 +103,14 @@ def search(folder: Path) -> None:
         ][::2]
     with Library(folder / "library") as library:
         library.search("warm")
-        seconds = []
-        for text in texts:
-            start = time.perf_counter()
-            library.search(text)
-            seconds.append(time.perf_counter() - start)
-        print(f"  warm search with new text {1000 * median(seconds):.0f} ms")
+        for question in ("{}", *QUESTIONS):
+            seconds = []
+            for text in texts:
+                start = time.perf_counter()
+                hits = library.search(question.format(text))
+                seconds.append(time.perf_counter() - start)
+            took, most = 1000 * median(seconds), 1000 * np.percentile(seconds, 95)
+            print(f"  warm {question}: {took:.0f} ms, 95% in {most:.0f} ms, {len(hits)} photos")
 
         context = library._context
         with context.database.reading() as connection:
