@@ -14,7 +14,7 @@ from searchlite.language.places import folded, places_at
 from searchlite.language.question import read
 
 TODAY = date(2025, 10, 15)
-SEEN = [(33.46, 126.94), (35.16, 129.16), (37.57, 126.98), (37.65, 126.83), (48.86, 2.29)]
+SEEN = [(33.46, 126.94), (35.16, 129.16), (37.57, 126.98), (37.66, 126.77), (48.86, 2.29)]
 SEEN += [(35.18, 128.08), (37.75, 128.9), (35.66, 139.7)]
 
 

@@ -27,7 +27,8 @@ def spaced(word: str) -> str:
 
 
 def is_sense(english: str) -> bool:
-    return is_english(english) and any(english.lower() in (senses(w) or ()) for w in _entries())
+    possible = all(map(is_english, english.split()))  # which saves reading every entry
+    return possible and any(english.lower() in (senses(word) or ()) for word in _entries())
 
 
 def is_english(word: str) -> bool:

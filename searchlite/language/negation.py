@@ -10,11 +10,12 @@ _KOREAN = re.compile(
     r"[는도]?\b"
     r"(?! ?(?:있|계신|계시))"  # 김밥 말고 있는 is rolling it
     r"|(?:(?:하나도|한 ?명도|한 ?점|전혀) )?(?:없는|없이|없던|없을 ?때"
-    r"|안 ?(?:나온|나오는|보이는|찍힌|들어간|쓴|낀|입은|신은)"
-    r"|(?:나오|보이|찍히|들어가|쓰|끼|입|신)지 ?않[은는])\b) ?"
+    r"|안 ?(?:나온|나오는|보이는|찍힌|찍은|들어간|쓴|낀|입은|신은)"
+    r"|(?:나오|보이|찍히?|들어가|쓰|끼|입|신)지 ?않[은는])\b) ?"
 )
 # With 없는 or 빼고 these describe: an endless sea, a seedless melon, a tongue stuck out.
 _IDIOMS = "끝 맛 재미 정신 표정 힘 겁 철 씨 소매 테 뼈 틈 빈틈 수 말 이 혀 살 땀".split()
+_MINUS = re.compile(r" -([^\W\d]\w*)")  # as in a web search
 _JOINED = re.compile(r"(?:이랑|랑|하고|와|과|이나|나|도|,)$")
 
 _ENGLISH = re.compile(
@@ -33,7 +34,7 @@ _LONGEST_ENGLISH = 8
 
 def split_negation(text: str, is_thing: Callable[[str], bool]) -> tuple[str, list[str]]:
     """What is wanted, and each thing to leave out."""
-    left_out: list[str] = []
+    left_out, text = _MINUS.findall(text), _MINUS.sub("", text)
     if re.search("[가-힣]", text):
         position = 0
         while marker := _KOREAN.search(text, position):
@@ -41,7 +42,7 @@ def split_negation(text: str, is_thing: Callable[[str], bool]) -> tuple[str, lis
             position = len(kept) if things else marker.end()
             if things:
                 text, left_out = f"{kept} {text[marker.end() :]}", left_out + things
-    elif len(text.split()) <= _LONGEST_ENGLISH or "," in text:
+    if len(text.split()) <= _LONGEST_ENGLISH or "," in text:
         for match in reversed(list(_ENGLISH.finditer(text))):
             described = re.search(r"\b(?:is|are|do|does|did|says?|saying)$", text[: match.start()])
             if not described and len(match["left"].split()) <= 4:

@@ -61,13 +61,16 @@ class Mention:
     holiday: str | None = None
     part: Part | None = None
     weekdays: range | None = None  # Monday is 0
-    which: Literal["last", "this"] | None = None
+    which: Literal["last", "this", "every"] | None = None
     span: Period | None = None  # said outright, as "yesterday" is
     last_year: bool = False  # the year was said as that, and not by its number
     weak: bool = False  # alone, it may be a number or a name
 
     def joined(self, other: Self) -> Self | None:
         """None if both say the same kind of thing."""
+        day, after = other.span or (None, None)
+        if self.year and not self.month and day and after == day + DAY:  # 작년 오늘
+            other = replace(other, span=None, month=day.month, day=day.day)
         names = [f.name for f in fields(self) if getattr(other, f.name) and f.name != "weak"]
         both = replace(self, **{name: getattr(other, name) for name in names}, weak=False)
         within_a_year = (both.month, both.season, both.holiday, both.span)
@@ -100,7 +103,7 @@ def _whole(said: Mention, today: date, first_year: int) -> list[Period]:
     if said.span:
         return [said.span] if not said.day else []
     if said.weekdays:
-        if not said.which or said.year or said.month:
+        if said.which in (None, "every") or said.year or said.month:
             return []
         # The latest that is over or, for "this", has begun.
         edge = said.weekdays.stop if said.which == "last" else said.weekdays.start
@@ -120,7 +123,7 @@ def _whole(said: Mention, today: date, first_year: int) -> list[Period]:
         return [period for period in recent if period.end and period.end <= today][-1:]
     if said.which == "this":  # no photo is from one that is still to come
         return [period for period in recent if period.start and period.start <= today][-1:]
-    if said.month:
+    if said.month or said.which == "every":
         return [period for year in range(first_year, today.year + 1) for period in in_year(year)]
     return []
 

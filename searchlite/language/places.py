@@ -123,10 +123,13 @@ def _korean_chain(province: str, district: str) -> tuple[Place, ...]:
         stem, kind = name[:-1], romanised(name[-1]).lower()
         full = f"{romanised(stem)}-{kind}"
         island = (f"{stem}도", f"{romanised(stem)}do") if stem in _ISLAND_COUNTIES else ()
+        town = re.findall("^(..)(?:[동서]|합포|회원)$", stem)  # 일산동구 is in 일산
         if len(stem) == 1:  # 중구 is never just 중
             chain.append(Place(name, full))
         elif stem != short or province.endswith("도"):
-            chain.append(Place(name, romanised(stem), (stem, full, *island)))
+            chain.append(
+                Place(name, romanised(stem), (stem, full, *island, *town, *map(romanised, town)))
+            )
     return tuple(chain)
 
 

@@ -53,9 +53,9 @@ _ALSO_WORDS = {
     *("turkey", "china", "orange", "chile"),
 }
 _KOREAN_THERE = re.compile(
-    r"(?:에서|에|으로|로)(?: (?:간|갔던|갔을 ?때|가서|놀러 ?간|놀러 ?갔을 ?때))?(?![가-힣])"
+    r"(?:에서|에|으로|로)(?: (?:(?:놀러 ?)?(?:간|갔던|갔을 ?때|가서)))?(?![가-힣])"
     r"| ?(?:가족 ?)?(?:여행|출장)(?: ?(?:에서|때|중에?|간|갔을 ?때|가서))*(?![가-힣])"
-    r"| (?:간|갔던|갔을 ?때|가서|놀러 ?간|놀러 ?갔을 ?때|근처에?서?)(?![가-힣])"
+    r"| (?:(?:놀러 ?)?(?:간|갔던|갔을 ?때|가서)|근처에?서?)(?![가-힣])"
 )
 _ENGLISH_BEFORE = re.compile(
     r"(?:\b(?:our|my|the|a) )?(?:\b(?:trip|holiday|vacation) )?"
@@ -63,6 +63,8 @@ _ENGLISH_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _ENGLISH_AFTER = re.compile(r" (?:trip|holiday|vacation)\b", re.IGNORECASE)
+# 여름 describes a picture, but 여름에 찍은 is a time.
+_TAKEN_THEN = re.compile(r"(?<!\S)(?=\S+(?:에| ?때| 날) ?찍[은었])")
 _LOOSE_ENDS = re.compile(
     r"^(?:[ ,]|(?:and|or|of|with|taken|찍은|찍었던|간|갔던)(?= |$))+"
     r"|(?:[ ,]|(?:^| )(?:and|or|of|in|at|from|taken|my|our|the|all"
@@ -110,10 +112,15 @@ def read(text: str, known: Known, today: date) -> list[Question]:
     def is_thing(word: str) -> bool:
         return dictionary.is_word(word) or known.has_word(word) or stands_alone(word)
 
-    phrase = without_request(mended(text, known.has_word, stands_alone, known.place_names))
+    def has_time(text: str) -> bool:
+        return any(find_times(text, today, known.years))
+
+    text = mended(text, known.has_word, stands_alone, known.place_names)
+    if (yearly := _TAKEN_THEN.sub("매년 ", text)) != text and has_time(yearly) > has_time(text):
+        text = yearly
+    phrase = without_request(text)
     wanted, left_out = split_negation(phrase, is_thing)
-    # A negated thing is a place or a time only where it can be nothing else.
-    without = tuple(_parts(thing, known, today)[0] for thing in left_out)
+    without = tuple(reading for thing in left_out for reading in _parts(thing, known, today))
     return [
         replace(question, without=without, phrase=phrase)
         for question in _parts(wanted, known, today, cut=bool(left_out))

@@ -21,7 +21,7 @@ _KOREAN_PHOTOS = re.compile(
 )
 # What joins a subject to "photo": 고양이가 나온, 제주에서 찍은.
 _KOREAN_SHOWING = re.compile(
-    r"(?:^| )(?:같이 |함께 )?(?:나온|나오는|나왔던|찍힌|담긴|보이는"
+    r"(?:^|(?<!\b안) )(?:같이 |함께 )?(?:나온|나오는|나왔던|찍힌|담긴|보이는"
     r"|들어간|들어 ?있는|있는|관련된?|찍은|찍었던|찍어 ?[둔논]|찍어 ?놓은|촬영한)$"
 )
 _KOREAN_TAKEN = re.compile(
@@ -51,6 +51,8 @@ _ENGLISH_TRAILING = re.compile(
     r"(?=$| (?:from|in|at|on|without|with no|since|before|after|between|last|this)\b)",
     re.IGNORECASE,
 )
+# With nothing to look for, the newest come first.
+_EVERY_PHOTO = re.compile("모든|전부|전체|최근에?|최신|요즘|recent|latest|newest", re.IGNORECASE)
 _LONGEST_SUBJECT = 3  # in words; in a longer text, "photos" is part of the description
 
 
@@ -58,6 +60,8 @@ def without_request(text: str) -> str:
     """Empty where all of it is a request. A lone 사진 is a thing to look for."""
     bare = text.rstrip("?!.~ ")
     rest = _korean(bare.removeprefix("혹시 ")) if re.search("[가-힣]", bare) else _english(bare)
+    if _EVERY_PHOTO.fullmatch(rest):
+        return ""
     return text if rest == bare or (not rest and " " not in bare and len(bare) < 3) else rest
 
 

@@ -51,13 +51,14 @@ _NUMBER = rf"(\d{{1,3}}|{'|'.join(_NUMBERS)})"
 _YEAR = r"((?:19|20)\d\d)"
 _BETWEEN_PARTS = re.compile(r"(?:'?s|,|의| of(?: the)?| the)? ?")
 _PARTICLE = re.compile(
-    r"(?: ?(?:때|날|쯤|경|즈음|무렵|동안|연휴|간|내내))*"
-    r"(?:에서|에는|에도|에|엔|의|은|는|꺼|거|'?s)?(?![\w-])"
+    r"(?:휴가|방학)?(?: ?(?:때|날|쯤|경|즈음|무렵|동안|연휴|간|내내))*"
+    r"(?:에서|에는|에도|에|엔|의|은|는|꺼|거|이?나|이?랑|과|와|하고|'?s)?(?![\w-])"
 )
 _PREPOSITION = re.compile(
     r"\b(in|on|from|during|of|over|around|at|since|before|after|until|between) (?:the )?$"
 )
 _UP_TO = re.compile(r" ?(?:부터|에서|[~–-]|to |through |until |till |and ) ?")
+_ALSO = re.compile(r"(?:이?나|이?랑|과|와|하고|,| or| and) ?")
 _RANGE_END = re.compile(r" ?(?:까지|사이)")
 _OPEN_END = re.compile(r" ?(?:(부터|이후로?|이래)|(까지)|이?전(?=에|\b))")
 
@@ -117,6 +118,8 @@ def _extended(
             if found := _range(said, last, today, years) if is_range else []:
                 return found, closing.end() if (closing := _RANGE_END.match(text, stop)) else stop
     found = periods(said, today, years.start)
+    while found and (also := _also(text, said, end, today)):
+        found, end = found + periods(also[0], today, years.start), also[1]
     opening = _OPEN_END.match(text, end)
     side = (
         ("since" if opening[1] else "until" if opening[2] else "before") if opening else preposition
@@ -126,6 +129,18 @@ def _extended(
     first, after = ([p for p in found if p.start and p.start <= today] or found)[-1]
     sides = {"since": (first, None), "after": (after, None), "until": (None, after)}
     return [Period(*sides.get(side, (None, first)))], opening.end() if opening else end
+
+
+def _also(text: str, said: Mention, end: int, today: date) -> tuple[Mention, int] | None:
+    """Another time of the same kind, which leaves the year to `said`: 작년 봄이랑 여름."""
+    link = _ALSO.match(text, end)
+    for other, stop in reversed(list(_mentions(text, link.end(), today)) if link else []):
+        own = {name: getattr(other, name) for name in ("month", "day", "season", "holiday")}
+        own = {name: value for name, value in own.items() if value}
+        alike = own and all(getattr(said, name) for name in own) and not (other.year or other.which)
+        if alike and _PARTICLE.match(text, stop):
+            return replace(said, **own), stop
+    return None
 
 
 def _range(first: Mention, last: Mention, today: date, years: range) -> list[Period]:
@@ -222,9 +237,9 @@ def _patterns() -> list[tuple[re.Pattern[str], Reader]]:
         (rf"{_YEAR} ?년도?()()", _numeric),
         (r"(\d\d)년(?:도|(?= ?(?:\d\d?월|봄|여름|가을|겨울|추석|설|크리스마스)))()()", _numeric),
         (rf"{_YEAR}(?![\d,.]\d)", lambda m, t: _bare_year(int(m[1]), t)),
-        (r"()(\d\d?)(?: ?월달?|(?= ?[~-] ?\d\d? ?월))()", _numeric),
+        (r"()(\d\d?)(?: ?월달?|(?= ?[~,-] ?\d\d? ?월))()", _numeric),
         (r"()()(\d\d?)(?: ?일날?|st|nd|rd|th|(?![\w:]))", _numeric),
-        ("재작년|지지난 ?해", ago(2, "year")),
+        ("[재제]작년|지지난 ?해", ago(2, "year")),
         ("작년도?|지난 ?해|last year", ago(1, "year")),
         ("올해|금년|이번 ?(?:해|년도?)|this year", ago(0, "year")),
         ("지지난 ?달|저저번 ?달", ago(2, "month")),
@@ -239,6 +254,8 @@ def _patterns() -> list[tuple[re.Pattern[str], Reader]]:
         ("어[제젯] ?밤|last night", lambda _, t: Mention(span=Period(t - DAY, t + DAY))),
         ("어제|어저께|하루 ?전|yesterday", ago(1, "day")),
         ("오늘|today|this (?:morning|afternoon|evening)", ago(0, "day")),
+        ("이맘 ?때|this time(?= last year)", lambda _, today: Mention(month=today.month)),
+        ("매년|매해|해마다", says(which="every")),
         ("지난|저번|last", says(which="last")),
         ("이번|올(?= ?[봄여가겨초])|this", says(which="this")),
         ("주말|weekend", says(weekdays=range(5, 7))),

@@ -32,7 +32,7 @@ _PARTICLES = (*_AFTER_CONSONANT, *_AFTER_VOWEL, *_ANYWHERE)
 _AFTER_ONE_SYLLABLE = {"가", "은", "는", "을", "를", "와", "과", "랑", "에", "들", "이"}
 _LONGEST_ENDING = 6
 # A folder's name that ends so is about what comes before, even where the two make one word.
-_OCCASIONS = ("여행", "파티", "잔치", "모임", "사진")
+_OCCASIONS = ("여행", "파티", "돌잔치", "잔치", "모임", "사진")
 
 
 def tokens_of(text: str) -> list[str]:

@@ -25,10 +25,13 @@ _GENERIC = {
 _FUNCTION_WORDS = {
     *("a", "an", "the", "of", "in", "on", "at", "with", "and", "to", "from", "by", "for"),
     *("my", "our", "is", "are", "우리", "내"),
+    *("때", "갔을", "갔던", "폴더", "폴더에", "폴더에서"),
 }
 # Each split costs a pass through the text tower, and a long text has too many to try.
 _MOST_SPLITS, _MOST_WORDS_SPLIT = 3, 4
 _MOST_WORDS = 64
+_DOING = re.compile("^([가-힣]{2,})(?:한|하는|하던|했던)$")  # 산책한 finds 산책
+_ENDING = re.compile(r"(?<=\w)\.(?:jpe?g|png|heic|webp|gif)\b", re.IGNORECASE)  # is not indexed
 
 
 class Vocabulary:
@@ -110,6 +113,7 @@ class Vocabulary:
             last = head.pop()  # iPhone으로
         # One syllable may be left over by chance, so it counts only where nothing longer does.
         stems = stems_of(last) if _is_korean(last) else [last]
+        stems += _DOING.findall(last)
         for tried in ([stem for stem in stems if len(stem) > 1 or stem == last], stems[-1:]):
             found = [self._phrases(source, head, tried) for source in sources]
             if any(found) or len(stems[-1]) > 1:
@@ -129,7 +133,7 @@ class Vocabulary:
 
 def _words(text: str) -> list[str]:
     """IMG_1008 and t-shirt are one each."""
-    return [word for word in re.split(r"[^\w'’-]+", text) if tokens_of(word)]
+    return [word for word in re.split(r"[^\w'’-]+", _ENDING.sub("", text)) if tokens_of(word)]
 
 
 def _content_words(text: str) -> list[str]:
