@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from searchlite.captions.edit import Caption as Caption
+    from searchlite.captions.edit import Rejection as Rejection
     from searchlite.collection.duplicates.groups import Duplicates as Duplicates
     from searchlite.collection.photos import Photo as Photo
     from searchlite.collection.prune import PruneReport as PruneReport
@@ -49,6 +50,7 @@ _HOMES = {
     "Progress": "progress",
     "PruneReport": "collection.prune",
     "Reading": "search.reading",
+    "Rejection": "captions.edit",
     "SearchliteError": "errors",
     "Status": "collection.status",
     "Term": "search.query",

@@ -1,6 +1,7 @@
 """What an open library holds, and its jobs share. The heavy parts load when first used."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from searchlite.model.heads import Heads
 from searchlite.model.source import DEFAULT, Precision, Source, named
 from searchlite.paths import StrPath
 from searchlite.progress import OnProgress
-from searchlite.store import heads, settings
+from searchlite.store import captions, heads, settings
 from searchlite.store.database import Connection, Database
 from searchlite.store.settings import StoredModel
 
@@ -24,7 +25,7 @@ class Context:
         self.database = Database(folder, progress)
         self.precision = precision
         self.progress = progress
-        self._heads = Heads()
+        self._heads: tuple[object, Heads] = None, Heads()
         self._encoders: Encoders | None = None
         self._decoders: Decoders | None = None
         self._indexes: Indexes | None = None
@@ -53,11 +54,15 @@ class Context:
         return self._load(source, progress or self.progress, model.fingerprint)
 
     def heads(self, connection: Connection, model: StoredModel) -> Heads:
-        """Those that are on."""
-        version, known = heads.active_version(connection, model), self._heads
-        if known.version != version:
-            self._heads = known = heads.load(connection, model, version)
-        return known
+        """Those that are on, less the names that no caption has any more."""
+        state = heads.active_version(connection, model), settings.get(connection, heads.RENAMES)
+        loaded_at, known = self._heads
+        if loaded_at != state:
+            self._heads = state, (known := heads.load(connection, model, state[0]))
+        if not known.names:
+            return known
+        used = captions.in_use(connection, (name.caption for name in known.names.values()))
+        return replace(known, names={k: n for k, n in known.names.items() if n.caption in used})
 
     def model(self, progress: OnProgress) -> StoredModel:
         """The library's model. A library that has none yet takes the default."""
@@ -88,7 +93,7 @@ class Context:
     def close(self) -> None:
         if self._decoders:
             self._decoders.close()
-        self._heads, self._encoders, self._indexes = Heads(), None, None
+        self._heads, self._encoders, self._indexes = (None, Heads()), None, None
         self.database.close()
 
     def _load(

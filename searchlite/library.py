@@ -15,7 +15,7 @@ from searchlite.paths import StrPath
 from searchlite.progress import OnProgress, silent
 
 if TYPE_CHECKING:
-    from searchlite.captions.edit import Caption
+    from searchlite.captions.edit import Caption, Rejection
     from searchlite.captions.locate import Captions
     from searchlite.captions.references import PhotoRef
     from searchlite.collection.duplicates.groups import Duplicates
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from searchlite.search.classify import Label
     from searchlite.search.filters import Filter
     from searchlite.search.listing import Vectors
+    from searchlite.search.matches import Width
     from searchlite.search.query import Query, Subject
     from searchlite.search.reading import Reading
     from searchlite.search.run import Hit, Sort
@@ -93,6 +94,7 @@ class Library:
         sort: "Sort" = "score",
         base: bool = False,
         literal: bool = False,
+        width: "Width" = "normal",
     ) -> list["Hit"]:
         """The `k` nearest photos, best first; with `matches`, only those that match.
 
@@ -101,7 +103,14 @@ class Library:
         A list of these or of `Term`s is their weighted sum.
         """
         return self.search_many(
-            [query], k, where=where, matches=matches, sort=sort, base=base, literal=literal
+            [query],
+            k,
+            where=where,
+            matches=matches,
+            sort=sort,
+            base=base,
+            literal=literal,
+            width=width,
         )[0]
 
     def search_many(
@@ -114,12 +123,15 @@ class Library:
         sort: "Sort" = "score",
         base: bool = False,
         literal: bool = False,
+        width: "Width" = "normal",
     ) -> list[list["Hit"]]:
         """As `search` for each query, but quicker."""
         from searchlite.search.run import Options, search_many
 
         return [
-            *search_many(self._context, queries, Options(k, where, matches, sort, base, literal))
+            *search_many(
+                self._context, queries, Options(k, where, matches, sort, base, literal, width)
+            )
         ]
 
     def understand(self, query: "Query", *, where: "Filter | None" = None) -> "Reading":
@@ -205,6 +217,22 @@ class Library:
         from searchlite.captions import edit
 
         return edit.add(self._context.database, text, photos)
+
+    def reject_caption(self, text: str, *photos: "PhotoRef") -> int:
+        """Says that these are not `text`. Returns how many had not been rejected yet."""
+        from searchlite.captions import edit
+
+        return edit.reject(self._context.database, text, photos)
+
+    def rejections(self) -> list["Rejection"]:
+        from searchlite.captions import edit
+
+        return edit.rejected(self._context.database)
+
+    def rename_caption(self, old: str, new: str) -> int:
+        from searchlite.captions import edit
+
+        return edit.rename(self._context.database, old, new)
 
     def captions(self, *photos: "PhotoRef") -> list["Caption"]:
         from searchlite.captions import edit

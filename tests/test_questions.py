@@ -83,6 +83,10 @@ def test_times_and_places_filter(family, text, expected):
     [
         ("서준이 돌잔치 사진", "서준이 돌잔치/001", "name"),
         ("서준", "서준이 돌잔치/001", "name"),
+        ("서준이 돌잔치 때 찍은 사진", "서준이 돌잔치/001", "name"),
+        ("돌잔치 폴더에 있는 사진", "서준이 돌잔치/001", "name"),
+        ("서준이돌잔치", "서준이 돌잔치/001", "name"),
+        ("IMG_1008.jpg", "1008", "name"),
         ("칠순", "할머니칠순/001", "name"),
         ("IMG_1008", "1008", "name"),
         ("강릉 커피", "강릉 여행/002", "name"),
@@ -130,6 +134,27 @@ def test_these_are_the_same_question(family, text, plain):
 def test_what_is_negated_is_left_out(family, text, wanted, unwanted):
     ranked = found(family, text, k=None)
     assert ranked.index(wanted) < 2 < ranked.index(unwanted)
+    matching = found(family, text, matches=True)
+    assert wanted in matching and unwanted not in matching
+
+
+def test_leaving_out_alone_lists_the_rest(family):
+    assert found(family, "2023년 강아지 빼고", matches=True) == ["1007", "1005"]
+
+
+def test_a_folder_that_says_more_than_its_place_comes_first(library, photos):
+    photo(photos / "부산 가족여행" / "a.jpg", 1, exif=tags("2019:01:01"))
+    photo(photos / "b.jpg", 2, exif=tags("2020:01:01", BUSAN))
+    library.ingest()
+    assert found(library, "부산 가족여행") == ["부산 가족여행/a", "photos/b"]
+    assert found(library, "부산") == ["photos/b", "부산 가족여행/a"]
+
+
+def test_a_verb_finds_its_noun(filled):
+    filled.add_caption("엄마랑 호수공원 산책", 2)
+    assert [(hit.id, hit.reason) for hit in filled.search("엄마랑 산책한 사진", 1)] == [
+        (2, "caption")
+    ]
 
 
 def test_a_place_that_is_also_a_thing_gives_both(family):
@@ -142,7 +167,7 @@ def test_the_command_line_says_what_it_understood(family):
     at = ["--library", family.folder]
     result = run("query", "작년", "여름", "제주", "바다", "--json", *at)
     period = f"{LAST}-06-01 to {LAST}-08-31"
-    assert result.err.startswith(f"Searching for: “바다” · {period} · in 제주특별자치도\n")
+    assert result.err == f"Searching for: “바다” · {period} · in 제주특별자치도\n"
     first = json.loads(result.out.splitlines()[0])
     assert (first["place"], first["place_en"]) == ("제주특별자치도 서귀포시", "Seogwipo, Jeju")
     assert len(rows("query", "작년 여름 제주 바다", "--literal", *at)) == 10

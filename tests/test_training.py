@@ -41,6 +41,9 @@ def test_training_is_seeded_versioned_and_rolled_back_exactly(subjects, photos, 
     def plain():
         return [(hit.path, hit.score) for hit in subjects.search("초코", base=True)]
 
+    def scores(library):
+        return {hit.path: round(hit.score, 5) for hit in library.search("초코", None)}
+
     base, untouched = scores(subjects), plain()
     assert (
         "Version 1 is on" in run("train", tmp_path / "train.csv", "--plot", tmp_path / "p.png").out
@@ -74,12 +77,10 @@ def test_eval_stores_no_captions_and_warns_of_trained_photos(subjects, tmp_path)
     assert "9 photos here were trained on" in run("eval", tmp_path / "train.csv").err
 
 
-def test_heads_that_do_worse_are_not_switched_on(subjects, photos, tmp_path):
-    subjects.train(tmp_path / "train.csv")
-    good = scores(subjects)
-    subjects.add_caption("초코", *photos.glob("보리*"))
-    assert "not switched on" in run("train").out
-    assert scores(subjects) == good
+def test_one_muddled_name_spoils_no_other(subjects, photos, tmp_path):
+    subjects.add_caption("초코", *photos.glob("1-*"))
+    assert subjects.train(tmp_path / "train.csv").switched_on
+    assert subjects.search("콩이", k=4)[3].path == photos / "2-1.png"
 
 
 def test_self_supervised_training_touches_photo_queries_alone(library, photos):

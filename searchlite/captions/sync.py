@@ -10,8 +10,10 @@ from searchlite.context import Context
 from searchlite.disk.scan import with_sidecars
 from searchlite.formats.captions.rows import Row
 from searchlite.formats.text import is_unicode, tidy
+from searchlite.language.correction import english_for
+from searchlite.model.heads import name_key
 from searchlite.progress import OnProgress, Progress
-from searchlite.store import captions, files, folders, photos, settings, sidecars
+from searchlite.store import captions, files, folders, photos, rejections, settings, sidecars
 from searchlite.store.captions import Pair
 from searchlite.store.database import Connection
 from searchlite.store.sidecars import Claim
@@ -88,7 +90,11 @@ def import_rows(connection: Connection, located: Located) -> tuple[int, list[str
     pairs, problems = located.resolve(photo_for)
     if not pairs:
         raise nothing_found(problems)
-    return captions.add(connection, [Pair(*pair) for pair in pairs], "typed"), problems
+    imported = [Pair(*pair) for pair in pairs]
+    overruled = rejections.everything(connection) & {Pair(id, name_key(t)) for id, t in imported}
+    for photo_id, key in overruled:
+        rejections.withdraw(connection, key, [photo_id])
+    return captions.add(connection, imported, "typed"), problems
 
 
 def embed_captions(context: Context, progress: OnProgress) -> None:
@@ -96,6 +102,8 @@ def embed_captions(context: Context, progress: OnProgress) -> None:
     with context.database.reading() as connection:
         model = settings.model(connection)
         texts = captions.unembedded(connection, model) if model else []
+    # With the English that each will need, so that training on Korean does not embed it each time.
+    texts = list(dict.fromkeys([*texts, *(sense for text in texts for sense in english_for(text))]))
     if not model or not texts or context.database.read_only:
         return
     encoder = context.encoder(model, progress)

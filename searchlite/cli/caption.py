@@ -15,11 +15,12 @@ Photos = Annotated[list[Path] | None, typer.Argument(metavar="PHOTO", readable=F
 
 @app.callback()
 def caption(context: typer.Context, library: LibraryOption = None) -> None:
-    """Add, list, remove and export captions.
+    """Add, reject, rename, list, remove and export captions.
 
     \b
     Examples:
       searchlite caption add "초코" dog1.jpg dog2.jpg dog3.jpg
+      searchlite caption reject "초코" other-dog.jpg
       searchlite caption remove --text "초코" dog3.jpg
       searchlite caption export captions.csv
     """
@@ -38,6 +39,45 @@ def add(
         added = opened_library.add_caption(text, *photos)
     say(f"{counted(added, 'caption')} added.")
     note("`searchlite train` teaches it to find other photos like these.")
+
+
+@app.command()
+def reject(
+    context: typer.Context,
+    text: Annotated[str, typer.Argument(metavar="TEXT")],
+    photos: Annotated[list[Path], typer.Argument(metavar="PHOTO", readable=False)],
+    library: LibraryOption = None,
+) -> None:
+    """Say that photos are not this. `caption remove --text` takes it back."""
+    with opened(library or context.obj) as opened_library:
+        rejected = opened_library.reject_caption(text, *photos)
+    say(f"{counted(rejected, 'photo')} left out of the results for {text}.")
+    note("If it is a name of yours, `searchlite train` lowers the photos that look like these.")
+
+
+@app.command()
+def rejections(
+    context: typer.Context, as_json: JsonOption = False, library: LibraryOption = None
+) -> None:
+    """Show what has been rejected."""
+    with opened(library or context.obj) as opened_library:
+        rows = opened_library.rejections()
+    if as_json:
+        print_json(map(vars, rows))
+    else:
+        say(*(f"{row.path or '(its file is gone)'}: not {row.text}" for row in rows))
+
+
+@app.command()
+def rename(
+    context: typer.Context,
+    old: Annotated[str, typer.Argument(metavar="OLD")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    library: LibraryOption = None,
+) -> None:
+    """Change a caption on every photo. A taught name needs no more training."""
+    with opened(library or context.obj) as opened_library:
+        say(f"{counted(opened_library.rename_caption(old, new), 'caption')} renamed.")
 
 
 @app.command("list")

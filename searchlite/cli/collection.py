@@ -54,6 +54,7 @@ def _show(summary: "Status") -> None:
         ("Photos", f"{summary.photos:,} in {counted(summary.files, 'file')}"),
         ("Captions", summary.captions and f"{summary.captions:,}"),
         ("Heads", summary.heads and f"version {summary.heads}"),
+        ("Training", summary.behind and "behind the captions (`searchlite train` catches up)"),
         ("Missing", summary.missing and f"{summary.missing:,} (`searchlite prune` forgets them)"),
         ("Skipped", summary.skipped and f"{len(summary.skipped):,} (--skipped lists them)"),
         *(("Folder", _described(folder)) for folder in summary.folders),

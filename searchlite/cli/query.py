@@ -1,7 +1,9 @@
 """searchlite query and searchlite classify"""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,6 +18,10 @@ from searchlite.cli.output import counted, note, print_json, print_paths, say
 from searchlite.cli.results import print_captions, print_hits
 from searchlite.cli.terms import parse
 from searchlite.errors import UsageError
+
+if TYPE_CHECKING:
+    from searchlite.library import Library
+    from searchlite.search.run import Hit
 
 _EMPTY = {
     "time": "No photo is from that time.",
@@ -45,6 +51,9 @@ def query(
     matches: Annotated[
         bool, typer.Option("--matches", help="All the matches and nothing else.")
     ] = False,
+    width: Annotated[
+        Literal["tight", "normal", "wide"], typer.Option(help="How readily a photo matches.")
+    ] = "normal",
     sort: Annotated[Literal["score", "date"], typer.Option(help="Best or newest first.")] = "score",
     folders: Annotated[
         list[Path] | None,
@@ -119,15 +128,10 @@ def query(
 
         asked = [Term(*term) for term in weighted]
         where = Filter(folders or (), after, before, camera, near, within)
+        search = partial(photos.search, asked, where=where, base=base, literal=literal)
         if captions:
-            hits, rows = (
-                [],
-                photos.search_captions(asked, k, where=where, matches=matches, base=base),
-            )
-        else:
-            hits = photos.search(
-                asked, k, where=where, matches=matches, sort=sort, base=base, literal=literal
-            )
+            rows = photos.search_captions(asked, k, where=where, matches=matches, base=base)
+        hits = [] if captions else search(k, matches=matches, sort=sort, width=width)
         reading = None if captions or base or literal else photos.understand(asked, where=where)
         if reading and reading.changed:
             note(f"Searching for: {reading}")
@@ -135,7 +139,11 @@ def query(
         if not found:
             require_photos(photos)
         if copy_to:
-            note(f"{counted(len(photos.copy(hits, copy_to)), 'photo')} copied to {copy_to}.")
+            _copy(photos, hits, copy_to)
+            if matches and width != "wide":
+                wider, own = (search(None, matches=True, width=w) for w in ("wide", width))
+                if missed := len({hit.id for hit in wider} - {hit.id for hit in own}):
+                    note(f"{missed:,} near misses were left. `--width wide` takes them too.")
         if hits and sheet:
             photos.sheet(hits, sheet)
         if hits and preview:
@@ -156,6 +164,20 @@ def query(
         note(_EMPTY[empty] if empty else _no_match(bool(found), matches, captions, folders or []))
 
 
+def _copy(library: "Library", hits: Sequence["Hit"], folder: Path) -> None:
+    if offline := sum(hit.offline for hit in hits):
+        note(f"Left out {counted(offline, 'offline photo')}. Plug the drive in, and copy again.")
+        hits = [hit for hit in hits if not hit.offline]
+    there = set(folder.expanduser().glob("*"))
+    new = len(set(library.copy(hits, folder)) - there)
+    weak = sum(not hit.match for hit in hits)
+    note(
+        f"{counted(new, 'photo')} copied to {folder}"
+        + (f", and {len(hits) - new:,} were there already" if new < len(hits) else "")
+        + (f". Of the results, {weak:,} are weak: --matches leaves those out." if weak else ".")
+    )
+
+
 def _no_match(any_shown: bool, matches: bool, captions: bool, folders: list[Path]) -> str:
     if any_shown:
         return "Nothing matches well. These are only the nearest."
@@ -164,7 +186,7 @@ def _no_match(any_shown: bool, matches: bool, captions: bool, folders: list[Path
     if captions:
         return "There are no captions here. `searchlite caption add` gives a photo one."
     absent = [folder for folder in folders if not folder.is_dir()]
-    return f"There is no folder {absent[0]}." if absent else "No other photo passes the filters."
+    return f"There is no folder {absent[0]}." if absent else "No photo passes the filters."
 
 
 def classify(

@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from searchlite.cli.options import EncodingOption, JsonOption, LibraryOption, opened
-from searchlite.cli.output import counted, note, note_problems, print_json, say
+from searchlite.cli.output import command, counted, note, note_problems, print_json, say
 from searchlite.errors import UsageError
 
 if TYPE_CHECKING:
     from searchlite.library import Library
     from searchlite.train.metrics import Quality
+    from searchlite.train.report import TrainReport
+
+_ENOUGH_PHOTOS = 3
 
 
 def train(
@@ -29,6 +32,7 @@ def train(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the loss and the similarities.")
     ] = None,
+    details: Annotated[bool, typer.Option("--details", help="Also print recall figures.")] = False,
     list_versions: Annotated[bool, typer.Option("--list", help="List the versions.")] = False,
     use: Annotated[int | None, typer.Option(metavar="N", help="Switch to version N.")] = None,
     reset: Annotated[bool, typer.Option("--reset", help="Go back to the base model.")] = False,
@@ -60,11 +64,11 @@ def train(
             captions, encoding=encoding, loss=loss, self_supervised=self_supervised, seed=seed
         )
     note_problems(report.problems)
-    judged = (
-        f"{report.held_out:,} held out" if report.held_out else "them all (too few to hold out)"
-    )
-    say(f"Trained on {counted(report.pairs, 'pair')}. Measured on {judged}:")
-    _table({"before": report.before, "after": report.after}, self_supervised)
+    _explain(report)
+    if details or self_supervised:
+        judged = f"{report.held_out:,} held out" if report.held_out else "them all, which flatters"
+        say(f"Trained on {counted(report.pairs, 'pair')}. Measured on {judged}:")
+        _table({"before": report.before, "after": report.after}, self_supervised)
     if report.switched_on:
         say(f"Version {report.version} is on.")
     else:
@@ -98,6 +102,33 @@ def evaluate(
     else:
         say(f"{counted(result.photos, 'photo')}, {counted(result.texts, 'text')}")
         _table({"base": result.base} | ({"tuned": result.tuned} if result.tuned else {}))
+
+
+def _explain(report: "TrainReport") -> None:
+    checked = [name for name in report.names if name.others is not None]
+    for name in checked:
+        own, others = counted(name.photos, "photo"), counted(name.others or 0, "other photo")
+        if name.outcome == "unclear":
+            say(f"{name.text}: not learned. Its {own} look too unlike, or like another name's.")
+            say("  Remove the wrong captions, and train again.")
+            continue
+        how = f"learned from {own}" if name.outcome == "learned" else "already known, so unchanged"
+        say(f"{name.text}: {how}. It now matches {others}.")
+        if name.outcome == "known":
+            say("  If you mean one in particular, reject a photo of another, and train again.")
+        elif name.photos < _ENOUGH_PHOTOS or not name.others:
+            say("  If it misses some, caption a few more photos from other days and places.")
+    if more := len(report.names) - len(checked):
+        say(f"And {counted(more, 'more name')}.")
+    if report.descriptions:
+        effect = "helped a little" if report.descriptions_helped else "changed nothing"
+        why = "" if report.descriptions_helped else ": too few to improve on the model"
+        descriptions = counted(report.descriptions, "description")
+        say(f"{descriptions} {effect}{why}. Their words are searched.")
+    if checked:
+        first = checked[0].text
+        say(f"Check with: {command('query', first, '--matches')}")
+        say(f"If a photo is wrong: {command('caption', 'reject', first)} PHOTO, and train again.")
 
 
 def _list(library: "Library") -> None:

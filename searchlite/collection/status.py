@@ -38,6 +38,7 @@ class Status:
     missing: int
     captions: int
     heads: int  # the version that is on; 0 is the base model
+    behind: bool  # captions or rejections have changed since the training that is on
     skipped: list[tuple[Path, str]]
     folders: list[Folder]
     excludes: list[str]
@@ -67,6 +68,7 @@ def status_of(database: Database) -> Status:
             missing=files.count(connection, "missing"),
             captions=captions.count(connection),
             heads=heads.active_version(connection, model) if model else 0,
+            behind=bool(model and heads.is_behind(connection, model)),
             skipped=[(paths.as_path(path), why) for path, why in files.problems(connection)],
             folders=[folder(root) for root in roots],
             excludes=settings.get(connection, "excludes", []),

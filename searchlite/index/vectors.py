@@ -24,6 +24,8 @@ RECENT_LIMIT = 2_000
 # How many candidates the compact segment names, so that the true best few are among them.
 _DEPTH = 220
 _TRAINING_ROWS = 10_000
+# Enough for a median to a thousandth.
+_SAMPLE = 256
 # Fewer new rows than this are quicker to read again than to save.
 _WORTH_SAVING = 256
 
@@ -57,6 +59,8 @@ class Index:
         }
         self._compact: _Segment | None = None
         self._exact: _Segment | None = None
+        self._sample: Floats | None = None
+        self._level: float | None = None
         self._lock = threading.Lock()
 
     def refresh(self) -> None:
@@ -71,6 +75,7 @@ class Index:
             newest = vectors.newest(connection, self._model)
             if not newest or newest[0] <= self._exact.span.last:
                 return
+            self._sample = self._level = None
             pending = vectors.count_after(connection, self._model, self._split)
             if pending > (RECENT_LIMIT if self._compact else EXACT_LIMIT):
                 self._compact = self._compact or self._trained(connection)
@@ -83,6 +88,22 @@ class Index:
                 if self._exact.unsaved >= min(_WORTH_SAVING, self._exact.index.ntotal // 20):
                     self._files["exact"].save(self._exact.index, self._exact.span)
                     self._exact.unsaved = 0
+
+    def sample(self) -> Floats:
+        """Photos from all over the library, for the usual score of a query."""
+        with self._lock:
+            if self._sample is None:
+                with self._database.reading() as connection:
+                    self._sample = project(
+                        self.head, vectors.spread(connection, self._model, _SAMPLE)
+                    )
+            return self._sample
+
+    def level(self, measure: Callable[[Floats], float]) -> float:
+        """`measure` of the sample, which is kept as long as the sample is."""
+        if (level := self._level) is None:
+            level = self._level = measure(self.sample())
+        return level
 
     def depth(self, count: int) -> int:
         """How many candidates it takes to be sure of the best `count`."""

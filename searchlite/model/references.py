@@ -1,7 +1,7 @@
 """Everyday phrases, embedded once for each model.
 
 They give the language correction its parallel texts, the cut-off its sense of what a good
-score is for a photo, and training the searches that it must leave alone.
+score is for a photo, and the compact index its sense of what queries look like.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -41,12 +41,9 @@ class References:
         """Texts and photos lie in two cones, far apart."""
         return bool((self.phrases("en") @ vector).max() > _SAME_CONE)
 
-    def usual_scores(self, photos: Floats, language: str) -> Floats:
-        """For each photo, the score that one phrase in ten reaches without describing it."""
-        phrases = self.phrases(language)
-        rank = len(phrases) * 9 // 10
-        blocks = np.array_split(photos, len(photos) // 4096 + 1)
-        return np.hstack([np.partition(block @ phrases.T, rank)[:, rank] for block in blocks])
+    def usual_score(self, photos: Floats) -> float:
+        """The score that one phrase in ten reaches on a photo without describing it."""
+        return float(np.quantile(photos @ self.phrases("en").T, 0.9, axis=1).mean())
 
     def correct(self, texts: Sequence[str], vectors: Floats) -> Floats:
         result = vectors.copy()

@@ -9,9 +9,9 @@ from searchlite.captions.sync import embed_captions
 from searchlite.collection.photos import Photo
 from searchlite.context import Context
 from searchlite.model.heads import Heads
-from searchlite.search.embedding import Embedded, combined, embed_terms, text_vectors
+from searchlite.search.embedding import combined, embed_terms, text_vectors
 from searchlite.search.filters import Filter, selection
-from searchlite.search.matches import Cutoff
+from searchlite.search.matches import describes
 from searchlite.search.query import Query, terms_of
 from searchlite.store import captions, files, settings
 
@@ -39,8 +39,9 @@ def search_captions(
             return []
         heads = Heads() if base else context.heads(connection, model)
         embedded, texts = embed_terms(context, model, terms, heads, base), sorted(photo_of)
-        rows = text_vectors(context, model, texts, None, context.progress, base, stored=True)
-        scores = (heads.texts(rows) @ combined(embedded, heads, heads.image)).clip(-1, 1)
+        rows = text_vectors(context, model, texts, heads, context.progress, base, stored=True)
+        rows = heads.texts(rows, texts)
+        scores = (rows @ combined(embedded, heads, heads.image)).clip(-1, 1)
         best = np.argsort(-scores, kind="stable")[:k].tolist()
         places = files.last_paths(connection, [photo_of[texts[row]] for row in best])
     references = context.encoder(model).references
@@ -48,8 +49,7 @@ def search_captions(
     def is_match(row: int) -> bool:
         if embedded[0].is_text(references):
             return bool(scores[row] > _SAME_SENSE)
-        cutoff = Cutoff([Embedded("text", rows[row], text=texts[row])], heads, references)
-        return bool(cutoff.margins(embedded[0].vector[None])[0] > 0)
+        return describes(rows[row], embedded[0].tuned(heads, heads.image), references)
 
     hits = (
         CaptionHit(texts[row], places[photo_of[texts[row]]], float(scores[row]), is_match(row))

@@ -39,7 +39,7 @@ def classify(context: Context, labels: Sequence[str], image: StrPath | Photo | N
     with context.database.reading() as connection:
         heads = context.heads(connection, model)
         rows = text_vectors(context, model, labels, heads, context.progress)
-        weights = context.encoder(model).manifest.logit_scale * heads.texts(rows)
+        weights = context.encoder(model).manifest.logit_scale * heads.texts(rows, labels)
 
         def probabilities(photos: Floats) -> Floats:
             logits = project(heads.image, photos) @ weights.T

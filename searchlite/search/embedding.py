@@ -44,7 +44,7 @@ class Embedded:
 
     def tuned(self, heads: Heads, photo_head: Floats | None) -> Floats:
         if self.kind == "text":
-            return heads.texts(self.vector)
+            return cast(Floats, heads.texts(self.vector[None], [self.text])[0])
         return project(photo_head if self.kind == "photo" else None, self.vector)
 
 
@@ -52,24 +52,24 @@ def text_vectors(
     context: Context,
     model: StoredModel,
     texts: Sequence[str],
-    heads: Heads | None,
+    heads: Heads,
     progress: OnProgress,
     plain: bool = False,
     stored: bool = False,
 ) -> Floats:
     """Corrected for their languages unless `plain`. `stored`: they may be embedded captions.
 
-    Korean gets its English blended in, except where `heads` were taught it or are None.
+    Korean gets its English blended in, except where it is a name that `heads` were taught.
     """
     encoder, known = context.encoder(model, progress), {}
     if "ko" not in encoder.references.languages and any(language_of(t)[0] == "ko" for t in texts):
         warning = f"{model.name} does not read Korean. `searchlite models` lists some that do."
         progress(Progress(warning))
+    english = [[] if plain or heads.name(text) else english_for(text) for text in texts]
     if stored:
         with context.database.reading() as connection:
-            found, rows = captions.vectors_of(connection, model, texts)
+            found, rows = captions.vectors_of(connection, model, chain(texts, *english))
         known = dict(zip(found, unit(rows), strict=True))
-    english = [[] if plain or heads is None else english_for(text) for text in texts]
     new = [text for text in dict.fromkeys(chain(texts, *english)) if text not in known]
     known.update(zip(new, encoder.embed_texts(new, progress), strict=True))
     rows = np.array([known[text] for text in texts])
@@ -77,8 +77,8 @@ def text_vectors(
         return rows
     rows = encoder.references.correct(texts, rows)
     for row, (text, senses) in enumerate(zip(texts, english, strict=True)):
-        if senses and heads:
-            share = 1 - heads.familiarity(rows[row]).item()
+        if senses:
+            share = 1 - heads.in_scope(rows[row]).item()
             rows[row] = with_english(text, rows[row], np.array([known[s] for s in senses]), share)
     return rows
 

@@ -1,98 +1,87 @@
-"""Decides which of the nearest photos really match.
+"""Decides which of the nearest photos really match: those that score above one line.
 
-No one score will do: some photos score high for any text, a specific text scores higher on its
-photo than a general one does, and each language has a level of its own.
+The line is drawn from the whole library, so that neither a filter nor k changes a verdict. It lies
+between the library's usual score for the query and its best ones.
 """
 
-from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
-from searchlite.language.correction import language_of
-from searchlite.model.heads import Heads, project
 from searchlite.model.references import References
-from searchlite.search.embedding import Embedded
-from searchlite.search.ranking import Ranked, Ranker
-from searchlite.store.selection import Selection
-from searchlite.vectors import Floats, unit
+from searchlite.search.ranking import Ranker
+from searchlite.store.selection import EVERYTHING
+from searchlite.vectors import Floats
 
-# A text has to beat the photo's usual score by this, plus a share of its squared distance from
-# the average phrase.
-_MARGIN = 0.03
-_SPECIFICITY = 0.1
-# Photos are all much closer to each other than to any text, and their cosines spread wider.
-_ALIKE = 0.78
-_PHOTO_SPREAD = 5
+Width = Literal["tight", "normal", "wide"]
+Kind = Literal["text", "name", "photo"]
 
-# Above that line there are still near misses, such as a toad for a frog. Among many photos, a
-# query that only a few answer is held to more: its best photo has to clear the line by a further
-# margin, and the others have to be close behind. Each pair runs from lenient to strict.
-_FURTHER_MARGIN = (0, 0.025)
-_GAP = (0.035, 0.012)
-_FEW_PHOTOS, MANY_PHOTOS = 25, 250
-_FEW_ANSWERS, MANY_ANSWERS = 3, 43
-# For a taught text, the share of the best photo's margin that the others need.
-_TAUGHT_SHARE = 0.4
-# Usual scores differ by about this between photos, so a lower-ranked photo can still match.
-_SCORE_SLACK = 0.02
+# How far each width moves the line, as a share of the way from the usual score to the best.
+_SHIFTS = {"tight": 0.12, "normal": 0, "wide": -0.15}
+_BEST = 5
 
+# For a text. Everyday phrases reach some score on any photo: the level. The best photo has to
+# clear that by a margin. Where most photos are right, the usual score is taken from the level.
+_MARGIN, _USUAL_OF_LEVEL = 0.05, 0.7
+# A general text with many good photos is an album. A specific one, far from the average phrase,
+# has an answer or two and many near misses. Each pair runs from the first to the second.
+_SHARES = (0.65, 0.97)
+_SPECIFICITY = (0.032, 0.052)
+_GOOD_PHOTOS_WEIGHT = 3.25
+# A faint thing, such as a chair, has its album far below its best photos, and a plain one close by.
+_SPREAD = 0.27
+# How much wider the gap below them must be, for each further answer to a specific text.
+_GAP_GROWTH = 1.3
 
-class Cutoff:
-    def __init__(
-        self, terms: Sequence[Embedded], heads: Heads, references: References | None
-    ) -> None:
-        """`references` may be None where all the terms are photos."""
-        self._wanted = [term for term in terms if term.weight > 0]
-        self._heads = heads
-        self._references = references
+# Training sets a name's photos well apart, and its own above the rest of them.
+_NAME_SHARE = 0.55
 
-    def line(self, margins: Floats, eligible: int) -> float:
-        """What a match's margin exceeds, given the best of `eligible` photos' margins in order."""
-        if not len(margins):
-            return 0
-        texts = [term.vector for term in self._wanted if term.is_text(self._references)]
-        if not texts:
-            return 0
-        # Training has set what it taught well apart, and raised near misses a little with it.
-        untaught = 1 - float(self._heads.familiarity(np.array(texts)).max())
-        strictness = (
-            untaught
-            * np.interp(np.log(eligible), np.log([_FEW_PHOTOS, MANY_PHOTOS]), (0, 1))
-            * np.interp((margins[:MANY_ANSWERS] > 0).sum(), (_FEW_ANSWERS, MANY_ANSWERS), (1, 0))
-        )
-        further, gap = (np.interp(strictness, (0, 1), ends) for ends in (_FURTHER_MARGIN, _GAP))
-        if margins[0] <= further:
-            return np.inf
-        best = float(margins[0])
-        return float(np.interp(untaught, (0, 1), (_TAUGHT_SHARE * best, max(0, best - gap))))
-
-    def margins(self, photos: Floats) -> Floats:
-        """How far above the line each photo is, on average over the positive terms."""
-        if not self._wanted:
-            return np.asarray(np.full(len(photos), -1), np.float32)
-        each = [self._margin(term, unit(photos)) for term in self._wanted]
-        return np.asarray(np.average(each, 0, [term.weight for term in self._wanted]), np.float32)
-
-    def _margin(self, term: Embedded, photos: Floats) -> Floats:
-        if not term.is_text(self._references):
-            return np.asarray((photos @ term.vector - _ALIKE) / _PHOTO_SPREAD, np.float32)
-        assert self._references
-        language = language_of(term.text)[0]
-        distance = np.square(term.vector - self._references.phrases(language).mean(0)).sum()
-        line = self._references.usual_scores(photos, language) + _MARGIN + _SPECIFICITY * distance
-        scores = project(self._heads.image, photos) @ term.tuned(self._heads, None)
-        return np.asarray(scores - line, np.float32)
+# Photos are all much closer to each other than to any text, and a copy is closer than any like one.
+_PHOTO_SHARE, _PHOTO_USUAL, _PHOTO_BEST, _PHOTO_MARGIN = 0.7, 0.6, 0.9, 0.1
 
 
-def all_matches(ranker: Ranker, cutoff: Cutoff, line: float, wanted: Selection) -> Ranked:
-    count = 200
-    while True:
-        ranked = ranker.best(count, wanted)
-        matches = ranked[cutoff.margins(ranked.vectors) > line]
-        if (
-            len(ranked) < count
-            or not len(matches)
-            or ranked.scores[-1] < matches.scores[-1] - _SCORE_SLACK
-        ):
-            return matches
-        count *= 4
+def line(ranker: Ranker, kind: Kind, references: References | None, width: Width) -> float:
+    """`references` is needed for a text."""
+    best, sample = ranker.best(_BEST, EVERYTHING).scores, ranker.index.sample()
+    if not len(best):
+        return np.inf
+    usual = float(np.median(sample @ ranker.query))
+    if kind == "photo":
+        usual, top = min(usual, _PHOTO_USUAL), min(float(best[0]), _PHOTO_BEST)
+        found, needed = usual + _PHOTO_SHARE * (top - usual), usual + _PHOTO_MARGIN
+    else:
+        assert references
+        level = ranker.index.level(references.usual_score)
+        usual, top = min(usual, _USUAL_OF_LEVEL * level), float(best[0])
+        if kind == "name":
+            found, needed = usual + _NAME_SHARE * (top - usual), level
+        else:
+            found = _text_line(ranker.query, best, usual, level, references)
+            needed = level + _MARGIN
+    shift = _SHIFTS[width] * (top - usual)
+    # Never above the best photo, so that a tighter album is not an empty one.
+    return min(found + shift, top - 1e-6) if top > needed + min(shift, 0) else np.inf
+
+
+def faint_line(ranker: Ranker, references: References) -> float:
+    """For leaving out a thing that is nowhere the subject, as the people on a beach are not."""
+    return ranker.index.level(references.usual_score) + _MARGIN / 2
+
+
+def describes(text: Floats, photo: Floats, references: References) -> bool:
+    """For one photo alone, with no library to draw a line from."""
+    return bool(text @ photo > references.usual_score(photo[None]) + _MARGIN)
+
+
+def _text_line(
+    query: Floats, best: Floats, usual: float, level: float, references: References
+) -> float:
+    distance = np.square(query - references.phrases("en").mean(0)).sum()
+    last = best[-1] if len(best) == _BEST else usual
+    specific = np.interp(distance - _GOOD_PHOTOS_WEIGHT * (last - level), _SPECIFICITY, (0, 1))
+    album, answer = usual + np.multiply(_SHARES, (best.mean() - usual, best[0] - usual))
+    if len(best) > 1:  # two or three photos may stand apart from the rest together
+        gaps = -np.diff(best) / _GAP_GROWTH ** np.arange(len(best) - 1)
+        answer = min(answer, best[gaps.argmax()] - 1e-6)
+    album += _SPREAD * (album - level - _MARGIN)
+    return float(album + specific * (answer - album))

@@ -1,6 +1,6 @@
 """The best photos for a query vector, among those that a filter lets through."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -41,6 +41,8 @@ class Ranker:
     index: Index
     query: Floats
     left_out: list[int]
+    # By depth. The line and the results ask for the same photos.
+    _unfiltered: dict[int, Ranked] = field(default_factory=dict)
 
     def best(self, count: int, wanted: Selection) -> Ranked:
         """As many as `count`, unless fewer are eligible."""
@@ -48,6 +50,8 @@ class Ranker:
         if filtered and (few := files.few_eligible(self.connection, wanted, _FEW)) is not None:
             return self.scored(few)[:count]
         depth = self.index.depth(count + len(self.left_out))
+        if not filtered and depth in self._unfiltered:
+            return self._unfiltered[depth][:count]
         # Most filters pass enough of the nearest photos, which saves listing all that they pass.
         asked = 3 * depth if filtered else depth + 10
         nearest = self.index.nearest(self.query, asked)
@@ -57,7 +61,10 @@ class Ranker:
         if len(candidates) < needed and len(nearest) == asked:
             eligible = files.eligible(self.connection, wanted)
             candidates = self.index.nearest(self.query, depth, only=eligible)
-        return self.scored(candidates)[:count]
+        ranked = self.scored(candidates)
+        if not filtered and len(candidates) == depth:
+            self._unfiltered[depth] = ranked
+        return ranked[:count]
 
     def scored(self, photo_ids: list[int]) -> Ranked:
         parts = vectors.parts_of(self.connection, self.model, {*photo_ids} - {*self.left_out})

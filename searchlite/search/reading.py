@@ -26,10 +26,13 @@ class Plan:
     questions: list[Question] = field(default_factory=list)  # of the texts that are wanted
 
     @property
+    def texts(self) -> list[str]:
+        return [t.subject for t in self.terms if isinstance(t.subject, str) and t.weight > 0]
+
+    @property
     def text(self) -> str:
         """The words to look up. A query of several terms goes by meaning alone."""
-        lone = self.terms[0] if len(self.terms) == 1 else None
-        return lone.subject if lone and lone.weight > 0 and isinstance(lone.subject, str) else ""
+        return self.texts[0] if len(self.terms) == len(self.texts) == 1 else ""
 
 
 @dataclass(frozen=True)
@@ -78,17 +81,16 @@ def understood(
     plain, fullest = every[0], every[-1]
     named = [name for question in fullest.questions for name in question.places]
     left_out = [out for question in plain.questions for out in question.without]
-    texts = [t.subject for t in plain.terms if isinstance(t.subject, str) and t.weight > 0]
     return Reading(
-        texts,
-        [" ".join([*map(str, q.periods), *q.places, q.what]).strip() for q in left_out],
+        plain.texts,
+        list({" ".join([*map(str, q.periods), *q.places, q.what]).strip(): 0 for q in left_out}),
         [period for question in plain.questions for period in question.periods],
         places.titles(connection, known.there(named).place_ids),
         or_thing=len(every) > 1,
         empty=_empty(connection, plain.selection),
         changed=len(every) > 1
         or plain.selection != wanted
-        or [t.subject for t in terms if isinstance(t.subject, str) and t.weight > 0] != texts,
+        or Plan(list(terms), wanted).texts != plain.texts,
     )
 
 

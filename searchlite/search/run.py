@@ -9,24 +9,27 @@ from typing import Literal, NamedTuple, get_args
 from searchlite.collection.photos import Gallery, Photo, describe
 from searchlite.context import Context
 from searchlite.errors import UsageError
-from searchlite.model.heads import Heads
-from searchlite.search.embedding import Embedded, combined, embed_terms
+from searchlite.language.words import stems_of
+from searchlite.model.heads import Heads, name_key
+from searchlite.search.embedding import Embedded, embed_terms
 from searchlite.search.filters import Filter, selection
-from searchlite.search.matches import MANY_ANSWERS, MANY_PHOTOS, Cutoff, all_matches
+from searchlite.search.matches import Width
+from searchlite.search.meaning import Meaning
+from searchlite.search.names import split_names
 from searchlite.search.query import Query, Term, terms_of
-from searchlite.search.ranking import Ranker
 from searchlite.search.reading import Plan, Reading, plans, understood
 from searchlite.search.words import Vocabulary
-from searchlite.store import files, settings
+from searchlite.store import files, rejections, settings
 from searchlite.store.database import Connection
 from searchlite.store.selection import EVERYTHING, Holding, Selection
-from searchlite.store.settings import StoredModel
 
 Sort = Literal["score", "date"]
 Reason = Literal["meaning", "caption", "name", "place", "date", "filter"]
 
 _EVERYTHING = 2**31
 _WITHOUT_WEIGHT = -0.5
+# A name decides which photos match, so the rest of the phrase may decide their order.
+_BESIDE_A_NAME = 2
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,15 @@ class Options:
     sort: Sort
     base: bool
     literal: bool
+    width: Width
 
     def __post_init__(self) -> None:
         if self.k is not None and self.k < 1:
             raise UsageError(f"k is {self.k}. Ask for at least one result.")
         if self.sort not in get_args(Sort):
             raise UsageError(f"There is no order {self.sort!r}. Use 'score' or 'date'.")
+        if self.width not in get_args(Width):
+            raise UsageError(f"There is no width {self.width!r}. Use 'tight', 'normal' or 'wide'.")
 
 
 class _Row(NamedTuple):
@@ -78,14 +84,21 @@ def search_many(context: Context, queries: Iterable[Query], options: Options) ->
         reads = not (options.base or options.literal)
         vocabulary = Vocabulary(connection, names=reads)
         planned = [plans(terms, wanted, vocabulary if reads else None) for terms in asked]
-        terms = [term for own in planned for plan in own for term in _all_terms(plan)]
+        parted = [[_terms(plan, heads, reads) for plan in own] for own in planned]
+        terms = [term for own in parted for terms in own for term in terms]
         if any(isinstance(term.subject, str) for term in terms):
             context.indexes.preload(model, heads)
         embedded = iter(embed_terms(context, model, terms, heads, options.base))
-        search = _Search(context, connection, model, heads, vocabulary, options)
+        meaning = Meaning(context, connection, model, heads, options.width)
+        search = _Search(connection, meaning, vocabulary, options)
         return [
-            search.hits([(plan, list(islice(embedded, len(_all_terms(plan))))) for plan in own])
-            for own in planned
+            search.hits(
+                [
+                    (plan, list(islice(embedded, len(terms))))
+                    for plan, terms in zip(*own, strict=True)
+                ]
+            )
+            for own in zip(planned, parted, strict=True)
         ]
 
 
@@ -96,17 +109,22 @@ def understand(context: Context, query: Query, where: Filter | None) -> Reading:
         return understood(connection, terms, wanted, Vocabulary(connection, names=True))
 
 
-def _all_terms(plan: Plan) -> list[Term]:
-    weight = _WITHOUT_WEIGHT * max((term.weight for term in plan.terms), default=1)
-    return [*plan.terms, *(Term(text, weight / len(plan.without)) for text in plan.without)]
+def _terms(plan: Plan, heads: Heads, reads: bool) -> list[Term]:
+    """With each taught name a term of its own, and what is left out last."""
+    terms = []
+    for term in plan.terms:
+        text = term.subject if reads and isinstance(term.subject, str) else ""
+        names, rest = split_names(text, heads)
+        terms += [Term(name, term.weight) for name in names] or [term]
+        terms += [Term(rest, _BESIDE_A_NAME * term.weight)] if names and rest else []
+    weight = _WITHOUT_WEIGHT * max((abs(term.weight) for term in plan.terms), default=1)
+    return [*terms, *(Term(text, weight / len(plan.without)) for text in plan.without)]
 
 
 @dataclass(frozen=True)
 class _Search:
-    context: Context
     connection: Connection
-    model: StoredModel
-    heads: Heads
+    meaning: Meaning
     vocabulary: Vocabulary
     options: Options
 
@@ -136,35 +154,51 @@ class _Search:
 
     def _rows(self, plan: Plan, terms: list[Embedded]) -> Iterator[_Row]:
         """The best first. A photo may come again further down."""
-        wanted = plan.selection
+        said = [*plan.texts, *(term.text for term in terms if term.weight > 0)]
+        keys = {name_key(stem) for text in said for stem in stems_of(text) if stem}
+        rejected = [] if self.options.base else rejections.photos_for(self.connection, keys)
+        wanted = replace(plan.selection, left_out=tuple(rejected))
         there = any(question.places for question in plan.questions)
         because: Reason = "place" if there else "date" if wanted.periods else "meaning"
-        if not terms:
-            newest = files.newest(self.connection, wanted, self.options.k)
-            reason = "filter" if because == "meaning" else because
-            return (_Row(photo_id, 0.0, True, reason) for photo_id in newest)
-        by_meaning = (
-            row._replace(reason=because) if row.match else row
-            for row in self._by_meaning(terms, wanted, self.options.matches)
-        )
-        by_words = () if self.options.base else self._by_words(plan, terms)
-        return chain(by_words, by_meaning)
+        cut = len(terms) - len(plan.without)
+        sought, without = terms[:cut], terms[cut:]
+        if not sought:
+            unwanted = (id for term in without for id in self.meaning.showing(term, wanted))
+            wanted = replace(wanted, left_out=(*rejected, *unwanted))
+            return self._newest(plan, wanted, "filter" if because == "meaning" else because)
+        ranked = self.meaning.rank(sought, without, wanted, self._count, self.options.matches)
+        by_meaning = (_Row(*row, because if row[2] else "meaning") for row in ranked)
+        if self.options.base:
+            return by_meaning
+        return chain(self._by_words(replace(plan, selection=wanted), sought, without), by_meaning)
 
-    def _by_words(self, plan: Plan, terms: list[Embedded]) -> Iterator[_Row]:
-        ranker, wanted = self._ranker(terms), plan.selection
+    def _newest(self, plan: Plan, wanted: Selection, reason: Reason) -> Iterator[_Row]:
+        # 부산 가족여행 is read as a place, but a folder may be called just that.
+        phrases = [q.phrase for q in plan.questions if 0 < len(q.places) < len(q.phrase.split())]
+        for held in (held for text in phrases for held in self.vocabulary.all_words(text)):
+            named = files.newest(self.connection, _having(wanted, held), self.options.k)
+            yield from self._credited([_Row(id, 0.0, True, "name") for id in named], held)
+        for photo_id in files.newest(self.connection, wanted, self.options.k):
+            yield _Row(photo_id, 0.0, True, reason)
+
+    def _by_words(
+        self, plan: Plan, sought: list[Embedded], without: list[Embedded]
+    ) -> Iterator[_Row]:
+        meaning, wanted = self.meaning, plan.selection
         whole = [(plan.text, wanted)]
         if plan.text and plan.questions and (phrase := plan.questions[0].phrase) != plan.text:
             # A folder called "2019 졸업식" is meant, whatever dates its scans carry.
             whole.insert(0, (phrase, replace(wanted, periods=(), excluding=())))
         for text, among in whole:
             for held in self.vocabulary.all_words(text):
-                rows = ranker.best(self._count, _having(among, held)).items()
-                yield from self._credited([_Row(*row, True, "name") for row in rows], held)
+                best = meaning.ranker([*sought, *without]).best(self._count, _having(among, held))
+                yield from self._credited([_Row(*row, True, "name") for row in best.items()], held)
         for held, rest in self.vocabulary.splits(plan.text):
             if files.count_eligible(self.connection, among := _having(wanted, held), 1):
-                seen = embed_terms(self.context, self.model, [Term(rest)], self.heads, False)
-                rows_seen = self._by_meaning([*seen, *terms[1:]], among, only_matches=True)
-                yield from self._credited([row._replace(reason="name") for row in rows_seen], held)
+                terms = _terms(Plan([Term(rest)], among), meaning.heads, reads=True)
+                seen = embed_terms(meaning.context, meaning.model, terms, meaning.heads, False)
+                rows = meaning.rank(seen, without, among, self._count, only_matches=True)
+                yield from self._credited([_Row(*row, "name") for row in rows], held)
 
     def _credited(self, rows: list[_Row], held: tuple[Holding, ...]) -> list[_Row]:
         """Those with a caption that holds one of the words say so."""
@@ -174,28 +208,6 @@ class _Search:
         return [
             row._replace(reason="caption") if row.photo_id in captioned else row for row in rows
         ]
-
-    def _ranker(self, terms: Sequence[Embedded]) -> Ranker:
-        by_photo = all(term.kind == "photo" for term in terms)
-        index = self.context.indexes.get(self.model, self.heads, by_photo)
-        left_out = [term.photo_id for term in terms if term.photo_id]
-        query = combined(terms, self.heads, index.head)
-        return Ranker(self.connection, self.model, index, query, left_out)
-
-    def _by_meaning(
-        self, terms: Sequence[Embedded], wanted: Selection, only_matches: bool
-    ) -> list[_Row]:
-        by_photo, k = all(term.kind == "photo" for term in terms), self._count
-        references = None if by_photo else self.context.encoder(self.model).references
-        ranker, cutoff = self._ranker(terms), Cutoff(terms, self.heads, references)
-        ranked = ranker.best(MANY_ANSWERS if only_matches else max(k, MANY_ANSWERS), wanted)
-        margins = cutoff.margins(ranked.vectors)
-        line = cutoff.line(margins, files.count_eligible(self.connection, wanted, MANY_PHOTOS))
-        if only_matches:
-            ranked = all_matches(ranker, cutoff, line, wanted)
-        verdicts = [True] * len(ranked) if only_matches else (margins > line).tolist()
-        rows = zip(ranked.items(), verdicts, strict=True)
-        return [_Row(*row, match, "meaning") for row, match in islice(rows, k)]
 
 
 def _having(wanted: Selection, held: tuple[Holding, ...]) -> Selection:

@@ -1,5 +1,6 @@
 """Queries on captions and their vectors."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -74,12 +75,35 @@ def with_text(connection: Connection, text: str, only_listed: bool) -> list[Stor
     return _where(connection, same & _WORTH_LISTING if only_listed else same)
 
 
+def in_use(connection: Connection, texts: Iterable[str]) -> set[str]:
+    listed = func.json_each(json.dumps(list(texts))).table_valued("value")
+    return set(
+        connection.scalars(
+            select(listed.c.value).where(exists().where(captions.c.text == listed.c.value))
+        )
+    )
+
+
+def rename(connection: Connection, old: str, new: str) -> None:
+    """Those that were found become typed, since their source says otherwise."""
+    having = with_text(connection, old, only_listed=False)
+    taken = {caption.photo_id for caption in with_text(connection, new, only_listed=False)}
+    in_place = [c.id for c in having if c.origin == "typed" and c.photo_id not in taken]
+    connection.execute(update(captions).where(among(captions.c.id, in_place)).values(text=new))
+    words.index_captions(connection, ((id, new) for id in in_place))
+    rest = with_text(connection, old, only_listed=False)
+    remove(connection, rest)
+    add(connection, [Pair(caption.photo_id, new) for caption in rest], "typed")
+
+
 def set_descriptions(connection: Connection, found: Mapping[int, Iterable[str]]) -> int:
     """What each photo's own metadata says now. Returns how many captions were new."""
     said = {Pair(photo_id, text) for photo_id, texts in found.items() for text in texts}
     stored = (caption for caption in of_photos(connection, found) if caption.origin == "embedded")
     withdraw(connection, {Pair(caption.photo_id, caption.text) for caption in stored} - said)
-    query = select(refusals.c.photo_id, refusals.c.text).where(among(refusals.c.photo_id, found))
+    query = select(refusals.c.photo_id, refusals.c.text).where(
+        among(refusals.c.photo_id, found), refusals.c.kind == "removed"
+    )
     return add(
         connection, sorted(said - {Pair(*row) for row in connection.execute(query)}), "embedded"
     )

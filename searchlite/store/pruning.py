@@ -7,7 +7,15 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 from searchlite import paths
 from searchlite.store.captions import TYPED
 from searchlite.store.clauses import among, beneath
-from searchlite.store.schema import captions, files, photos, text_vectors, vectors, writing
+from searchlite.store.schema import (
+    captions,
+    files,
+    photos,
+    refusals,
+    text_vectors,
+    vectors,
+    writing,
+)
 
 
 def missing(connection: Connection) -> dict[int, bytes]:
@@ -39,7 +47,8 @@ def remove(connection: Connection, file_ids: Sequence[int]) -> None:
     photo_ids = abandoned(connection, file_ids)
     connection.execute(delete(files).where(among(files.c.id, file_ids)))
     # A photo with typed captions keeps its row, so that they are there if it comes back.
-    typed = exists().where(captions.c.photo_id == photos.c.id, TYPED)
+    typed: ColumnElement[bool] = exists().where(captions.c.photo_id == photos.c.id, TYPED)
+    typed |= exists().where(refusals.c.photo_id == photos.c.id, refusals.c.kind == "rejected")
     connection.execute(delete(vectors).where(among(vectors.c.photo_id, photo_ids)))
     connection.execute(delete(writing).where(among(writing.c.photo_id, photo_ids)))
     connection.execute(delete(photos).where(among(photos.c.id, photo_ids), ~typed))

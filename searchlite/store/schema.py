@@ -153,7 +153,7 @@ captions = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("photo_id", ForeignKey("photos.id", ondelete="CASCADE"), nullable=False),
-    Column("text", Text, nullable=False),
+    Column("text", Text, nullable=False, index=True),
     Column("origin", Text, nullable=False),  # typed, sidecar, embedded or folder
     UniqueConstraint("photo_id", "text"),
     sqlite_autoincrement=True,
@@ -216,7 +216,9 @@ heads = Table(
     Column("text", LargeBinary),
     Column("photo", LargeBinary),
     Column("scope", LargeBinary),  # [texts + 1, width]
-    Column("names", JSON),  # the captions that it was taught as names
+    Column("names", JSON),  # for each, its caption and whether it counts inside a phrase
+    Column("name_vectors", LargeBinary),  # [names, width]
+    Column("signature", JSON),  # of the captions and rejections that it was trained on
     sqlite_autoincrement=True,
 )
 

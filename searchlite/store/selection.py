@@ -37,6 +37,7 @@ class Selection:
     circle: tuple[float, float, float] | None = None  # latitude, longitude and kilometres
     periods: tuple[tuple[datetime | None, datetime | None], ...] = ()  # any of them
     holding: tuple[Holding, ...] = ()
+    left_out: tuple[int, ...] = ()  # photos
     excluding: tuple["Selection", ...] = ()
 
 
@@ -58,6 +59,8 @@ def condition(wanted: Selection) -> ColumnElement[bool]:
         parts.append(taken_with.correlate(files).exists())
     if wanted.circle:
         parts.append(_within(*wanted.circle))
+    if wanted.left_out:
+        parts.append(~among(files.c.photo_id, wanted.left_out))
     parts += map(_holds, wanted.holding)
     parts += (~func.coalesce(condition(other), false()) for other in wanted.excluding)
     return and_(true(), *parts)

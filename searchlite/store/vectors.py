@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select
 
 from searchlite.store.clauses import PRESENT, among
-from searchlite.store.files import eligible
+from searchlite.store.files import eligible, eligible_among
 from searchlite.store.schema import files, photos, vectors
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, Ids, unit
@@ -131,3 +131,12 @@ def _of(model: StoredModel, exact: bool = False) -> ColumnElement[bool]:
 def _arrays(rows: Sequence[Sequence[Any]], model: StoredModel) -> tuple[Ids, Floats]:
     ids = np.array([row[0] for row in rows], np.int64)
     return ids, unpack([row[1] for row in rows], model.width)
+
+
+def spread(connection: Connection, model: StoredModel, count: int) -> Floats:
+    """Up to `count` present photos' vectors, evenly over the library, without reading it all."""
+    first, last = (connection.scalar(select(end(photos.c.id))) or 0 for end in (func.min, func.max))
+    ids = np.unique(np.linspace(first, last, 4 * count).round().astype(int)).tolist()
+    if len(found := sorted(set(eligible_among(connection, ids)))) < count // 4:
+        found = sorted(set(eligible(connection)))  # few are left
+    return of_photos(connection, model, found[:: -(-len(found) // count) or 1])[1]

@@ -37,7 +37,7 @@ def evaluate(
     texts = sorted({text for _, text in named})
     with context.database.reading() as connection:
         ids, photos = vectors.of_photos(connection, model, {photo_id for photo_id, _ in named})
-        active = heads.active(connection, model)
+        active = context.heads(connection, model)
         seen = heads.lessons(connection, active.version).photo_ids
 
     def measured(heads: Heads) -> Quality:

@@ -1,6 +1,7 @@
 """Retrieval quality in both directions."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -17,23 +18,29 @@ class Pairs:
     photos: Floats
     texts: Floats
     links: Ids  # [pairs, 2]: a row of `photos` and a row of `texts`
+    ids: Ids = field(default_factory=lambda: np.empty(0, np.int64))  # of the photos
+    labels: Sequence[str] = ()  # the texts themselves
 
     @classmethod
     def of(
         cls, ids: Ids, photos: Floats, texts: list[str], rows: Floats, named: list[tuple[int, str]]
     ) -> Self:
         """`photos` are the vectors of `ids`, and `rows` those of `texts`."""
-        photo_row = {photo_id: row for row, photo_id in enumerate(ids.tolist())}
-        text_row = {text: row for row, text in enumerate(texts)}
-        return cls(photos, rows, np.array([(photo_row[id], text_row[text]) for id, text in named]))
+        unlinked = cls(photos, rows, np.empty((0, 2), np.int64), ids, texts)
+        return replace(unlinked, links=unlinked.linking(named))
+
+    def linking(self, named: Sequence[tuple[int, str]]) -> Ids:
+        photo_row = {photo_id: row for row, photo_id in enumerate(self.ids.tolist())}
+        text_row = {text: row for row, text in enumerate(self.labels)}
+        links = [(photo_row[photo_id], text_row[text]) for photo_id, text in named]
+        return np.array(links, np.int64).reshape(-1, 2)
 
     def only(self, chosen: np.ndarray) -> "Pairs":
-        """With the chosen links and their photos, and with the texts of some others as rivals."""
-        rows, renumbered = np.unique(self.links[chosen, 0], return_inverse=True)
-        rivals = np.arange(0, len(self.texts), -(-len(self.texts) // _MAX_QUERIES))
-        kept = np.union1d(self.links[chosen, 1], rivals)
-        links = np.column_stack([renumbered, np.searchsorted(kept, self.links[chosen, 1])])
-        return Pairs(self.photos[rows], self.texts[kept], links)
+        """With the chosen links, and their photos and texts."""
+        (photos, rows), (texts, columns) = (
+            np.unique(side, return_inverse=True) for side in self.links[chosen].T
+        )
+        return Pairs(self.photos[photos], self.texts[texts], np.column_stack([rows, columns]))
 
 
 @dataclass(frozen=True)
@@ -60,12 +67,17 @@ def quality(
     pairs: Pairs, heads: Heads, others: Floats | None = None, limit: int | None = _MAX_QUERIES
 ) -> Quality:
     """`others` are further photos that a text should rank below its own."""
-    photos, texts = project(heads.image, pairs.photos), heads.texts(pairs.texts)
+    photos, texts = project(heads.image, pairs.photos), heads.texts(pairs.texts, pairs.labels)
     gallery = photos if others is None else np.vstack([photos, project(heads.image, others)])
     return Quality(
         recall(texts, gallery, pairs.links[:, ::-1], limit),
         recall(photos, texts, pairs.links, limit),
     )
+
+
+def mean_quality(figures: Sequence[Quality]) -> Quality:
+    means = np.mean([astuple(one) for one in figures], 0).tolist()
+    return Quality(Recall(*means[0]), Recall(*means[1]))
 
 
 def recall(queries: Floats, items: Floats, links: Ids, limit: int | None = _MAX_QUERIES) -> Recall:

@@ -2,11 +2,21 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from searchlite.errors import UsageError
 from searchlite.paths import StrPath
 from searchlite.train.metrics import Quality
 from searchlite.vectors import Floats
+
+
+@dataclass(frozen=True)
+class Taught:
+    text: str
+    photos: int  # that have it as a caption
+    # known: the model finds them by itself. unclear: most of them still do not match it.
+    outcome: Literal["learned", "known", "unclear"]
+    others: int | None = None  # further photos that match it now; counted for the first names only
 
 
 @dataclass(frozen=True)
@@ -22,6 +32,9 @@ class TrainReport:
     # Cosines between some photos (rows) and what they were paired with, before and after.
     similarities: tuple[Floats, Floats] = field(repr=False)
     problems: list[str] = field(default_factory=list)  # rows of the caption file left out
+    names: list[Taught] = field(default_factory=list)
+    descriptions: int = 0  # captions that are no names
+    descriptions_helped: bool = False  # on photos that were held out; if not, they changed nothing
 
     @property
     def switched_on(self) -> bool:

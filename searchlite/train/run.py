@@ -7,14 +7,22 @@ from searchlite.captions.locate import Captions, locate_captions
 from searchlite.context import Context
 from searchlite.errors import SearchliteError, UsageError
 from searchlite.ingest.run import Request, ingest
+from searchlite.model.heads import name_key
 from searchlite.progress import OnProgress
-from searchlite.store import heads, settings
+from searchlite.search.embedding import embed_terms
+from searchlite.search.meaning import Meaning
+from searchlite.search.query import Term
+from searchlite.store import captions as stored
+from searchlite.store import heads, rejections, settings
 from searchlite.store.heads import Version
 from searchlite.store.lock import writer_lock
+from searchlite.store.selection import EVERYTHING
 from searchlite.store.settings import StoredModel
 from searchlite.train import evaluation, self_supervised, supervised
 from searchlite.train.job import Loss
-from searchlite.train.report import TrainReport
+from searchlite.train.report import Taught, TrainReport
+
+_NAMES_CHECKED, _MOST_COUNTED = 30, 10_000
 
 
 def train(
@@ -39,7 +47,26 @@ def train(
     else:
         report = supervised.train(context, _model(context), loss, seed, progress)
     context.update_indexes()
-    return replace(report, problems=problems)
+    names = [_checked(context, name) for name in report.names[:_NAMES_CHECKED]]
+    return replace(report, problems=problems, names=names + report.names[_NAMES_CHECKED:])
+
+
+def _checked(context: Context, name: Taught) -> Taught:
+    """Asks for it as a user would, but by the pictures alone."""
+    with context.database.reading() as connection:
+        model = _model(context)
+        tuned = context.heads(connection, model)
+        terms = embed_terms(context, model, [Term(name.text)], tuned, plain=False)
+        meaning = Meaning(context, connection, model, tuned, "normal")
+        found = {row[0] for row in meaning.rank(terms, [], EVERYTHING, _MOST_COUNTED, True)}
+        own = {caption.photo_id for caption in stored.with_text(connection, name.text, True)}
+        found -= set(rejections.photos_for(connection, [name_key(name.text)]))
+    lost = (
+        name.outcome == "learned"
+        and len(found) < _MOST_COUNTED
+        and 2 * len(found & own) < name.photos
+    )
+    return replace(name, outcome="unclear" if lost else name.outcome, others=len(found - own))
 
 
 def evaluate(

@@ -40,7 +40,8 @@ def train(context: Context, model: StoredModel, seed: int, progress: OnProgress)
     held = len(views) // 5
     with Worker() as worker:
         job = partial(fit_photo_head, views[held:], seed)
-        head, losses, temperature = worker.call(job, progress)
+        fitted = worker.call(job, progress)
+    (head,), losses, temperature = fitted.arrays, fitted.losses, fitted.temperature
 
     # Each held-out view asks for its original, among all the photos at hand.
     asked = np.arange(2 * held)

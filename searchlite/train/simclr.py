@@ -4,6 +4,7 @@ import torch
 from torch import nn
 
 from searchlite.progress import OnProgress, Progress
+from searchlite.train.job import Fitted
 from searchlite.train.losses import nt_xent
 from searchlite.vectors import Floats
 
@@ -13,8 +14,8 @@ _BATCH = 256
 _STIFFNESS = 0.01
 
 
-def fit(views: Floats, seed: int, progress: OnProgress) -> tuple[Floats, list[float], float]:
-    """`views` is [photos, 2, width]. Returns the head, the losses and the temperature."""
+def fit(views: Floats, seed: int, progress: OnProgress) -> Fitted:
+    """`views` is [photos, 2, width]."""
     torch.manual_seed(seed)
     data, width = torch.tensor(views), views.shape[2]
     centre = data.mean((0, 1))
@@ -36,4 +37,4 @@ def fit(views: Floats, seed: int, progress: OnProgress) -> tuple[Floats, list[fl
         optimiser.step()
         losses.append(loss.item())
         progress(Progress("Training", step + 1, _STEPS, "step"))
-    return (torch.eye(width) + residual).detach().numpy(), losses, TEMPERATURE
+    return Fitted([(torch.eye(width) + residual).detach().numpy()], losses, TEMPERATURE)

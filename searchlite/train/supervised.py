@@ -1,35 +1,73 @@
-"""Trains the image and text heads on all the library's captions."""
+"""Trains on all the library's captions. Descriptions, names and folders' names go apart."""
 
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from searchlite.captions.sync import embed_captions
 from searchlite.context import Context
 from searchlite.errors import SearchliteError
-from searchlite.model.heads import Heads, project
+from searchlite.model.heads import Heads, Name, name_key, project
 from searchlite.progress import OnProgress
 from searchlite.search.embedding import text_vectors
-from searchlite.store import captions, heads, vectors
+from searchlite.store import captions, heads, rejections, vectors
+from searchlite.store.captions import Pair, StoredCaption
 from searchlite.store.heads import Lessons
 from searchlite.store.settings import StoredModel
-from searchlite.train.job import Job, Loss, fit_heads
+from searchlite.train import names, sentences
+from searchlite.train.job import Loss
 from searchlite.train.metrics import Pairs, quality
-from searchlite.train.report import TrainReport
-from searchlite.vectors import Floats, Ids
+from searchlite.train.report import Taught, TrainReport
+from searchlite.vectors import Floats
 from searchlite.worker import Worker
 
 _OTHERS = 2048
-# A name needs its few photos more than the measurement does.
-_PHOTOS_KEPT_PER_TEXT = 4
-_HELD_OUT = range(20, 501)
-# Points of mean average precision that may be chance.
-_TOLERANCE = 2
-# About how far above its usual good score a photo scores for a text that describes it.
-_MATCH_MARGIN = 0.06
 _SHOWN = 24
+
+
+class _Material:
+    """The captions and the vectors that a run learns from."""
+
+    def __init__(
+        self, context: Context, model: StoredModel, seed: int, progress: OnProgress
+    ) -> None:
+        embed_captions(context, progress)
+        with context.database.reading() as connection:
+            self.rejected = rejections.everything(connection)
+            self.captions = [
+                caption
+                for caption in captions.visible(connection)
+                if Pair(caption.photo_id, name_key(caption.text)) not in self.rejected
+            ]
+            wanted = {c.photo_id for c in self.captions} | {p.photo_id for p in self.rejected}
+            ids, photos = vectors.of_photos(connection, model, wanted)
+            self.photos: dict[int, Floats] = dict(zip(ids.tolist(), photos, strict=True))
+            self._sample_ids, self._sample = vectors.sample(connection, model, _OTHERS, seed)
+            self.current = heads.active(connection, model)
+            self.signature = heads.signature(connection)
+        if not self.captions:
+            raise SearchliteError(
+                "There are no captions to learn from. Give a caption file, or add some "
+                'with: searchlite caption add "초코" dog1.jpg dog2.jpg dog3.jpg'
+            )
+        self.spelling = {name_key(caption.text): caption.text for caption in self.captions}
+        texts = list(self.spelling.values())
+        rows = text_vectors(context, model, texts, Heads(), progress, stored=True)
+        self._texts = dict(zip(self.spelling, rows, strict=True))
+        self.level = context.encoder(model).references.usual_score(self._sample)
+
+    def pairs(self, chosen: list[StoredCaption], more_photos: set[int] | None = None) -> Pairs:
+        named = sorted({(caption.photo_id, name_key(caption.text)) for caption in chosen})
+        ids = sorted({photo_id for photo_id, _ in named} | (more_photos or set()))
+        keys = sorted({key for _, key in named})
+        photos, texts = [self.photos[id] for id in ids], [self._texts[key] for key in keys]
+        return Pairs.of(np.array(ids), np.array(photos), keys, np.array(texts), named)
+
+    def having(self, keys: set[str]) -> list[StoredCaption]:
+        return [caption for caption in self.captions if name_key(caption.text) in keys]
+
+    def others(self, chosen: list[StoredCaption]) -> Floats:
+        return self._sample[~np.isin(self._sample_ids, [caption.photo_id for caption in chosen])]
 
 
 def train(
@@ -37,88 +75,74 @@ def train(
 ) -> TrainReport:
     """Always from the base model and on everything, so a new name cannot displace an old one."""
     with Worker() as worker:
-        embed_captions(context, progress)
-        references = context.encoder(model, progress).references
-        with context.database.reading() as connection:
-            rows = captions.visible(connection)
-            if not rows:
-                raise SearchliteError(
-                    "There are no captions to learn from. Give a caption file, or add some "
-                    'with: searchlite caption add "초코" dog1.jpg dog2.jpg dog3.jpg'
-                )
-            ids, photos = vectors.of_photos(connection, model, {row.photo_id for row in rows})
-            others = vectors.sample(connection, model, _OTHERS, seed, without=ids)[1]
-            current = heads.active(connection, model)
-            taught = heads.lessons(connection, current.version)
-        named = [(row.photo_id, row.text) for row in rows]
-        texts = sorted({row.text for row in rows})
-        rows_of_texts = text_vectors(context, model, texts, None, progress, stored=True)
-        pairs = Pairs.of(ids, photos, texts, rows_of_texts, named)
-        seen = np.isin(ids, list(taught.photo_ids))
-        held_out = _held_out(pairs.links, seen, seed)
-        bar = references.usual_scores(photos, "en") + np.float32(_MATCH_MARGIN)
-        job = Job(pairs, held_out, others, references.anchors(), bar, loss, seed)
-        fitted = worker.call(partial(fit_heads, job), progress)
+        material = _Material(context, model, seed, progress)
+        keys = names.names_among(material.captions)
+        own = {name_key(c.text) for c in material.captions if c.origin != "folder"}
+        described, named, labelled = map(
+            material.having, (material.spelling.keys() - keys, keys & own, keys - own)
+        )
+        tuning = None
+        if len({caption.photo_id for caption in described}) >= sentences.FEWEST_PHOTOS:
+            pairs, others = material.pairs(described), material.others(described)
+            tuning = sentences.tune(pairs, others, loss, seed, worker, progress)
+        new = replace(tuning.heads if tuning else Heads(), photo=material.current.photo)
+        fits, learned = [tuning.fitted] if tuning else [], dict[str, Name]()
+        for group in filter(None, (named, labelled)):
+            refused = _refused(material, {name_key(caption.text) for caption in group})
+            pairs = material.pairs(group, {photo_id for photo_id, _ in refused})
+            links, others = pairs.linking(refused), material.others(group)
+            found, fitted = names.learn(
+                pairs, links, others, new, material.level, loss, seed, worker, progress
+            )
+            learned |= {
+                key: Name(material.spelling[key], vector, key in own)
+                for key, vector in found.items()
+            }
+            fits += [fitted] if fitted else []
+    new = replace(new, names=learned)
 
-    new = replace(fitted.heads, photo=current.photo)
-    if held_out.any():
-        judged = pairs.only(held_out)
-        # Heads that were trained on these photos are no fair rival; the base model stands in.
-        rival = Heads() if seen[pairs.links[held_out, 0]].any() else current
-        before, after = quality(judged, rival), quality(judged, fitted.before_held_out)
-    else:
-        before, after = quality(pairs, current, others), quality(pairs, new, others)
-    known = np.array([row.id <= taught.last_caption for row in rows]) & seen[pairs.links[:, 0]]
-    refusal = None
-    if not all(np.isfinite(head).all() for head in (new.image, new.text) if head is not None):
-        refusal = "training did not settle"
-    elif after.overall < before.overall - _TOLERANCE:
-        refusal = "they rank these captions' photos worse"
-    elif known.any() and _forgets(pairs.only(known), current, new):
-        refusal = "they do worse on what was taught before"
-
-    lessons = Lessons(frozenset(ids.tolist()), max(row.id for row in rows))
-    summary = f"{loss}: {len(rows):,} pairs, mAP {before.overall:.1f} to {after.overall:.1f}"
+    everything, others = material.pairs(material.captions), material.others(material.captions)
+    before, after = (
+        (tuning.before, tuning.after)
+        if tuning
+        else (quality(everything, tuned, others) for tuned in (material.current, new))
+    )
+    settled = all(np.isfinite(array).all() for fitted in fits for array in fitted.arrays)
+    summary = f"{loss}: {len(learned):,} names learned, {len(described):,} descriptions"
+    lessons = Lessons(frozenset(everything.ids.tolist()), material.signature)
     with context.database.writing() as connection:
         version = heads.add(connection, model, new, lessons, summary)
-        if refusal is None:
+        if settled:
             heads.switch_on(connection, model, version)
+    counts = np.bincount(everything.links[:, 1])
     return TrainReport(
         version,
-        refusal,
-        len(rows),
-        int(held_out.sum()),
+        None if settled else "training did not settle",
+        len(material.captions),
+        len(described) if tuning else 0,
         before,
         after,
-        fitted.temperature,
-        fitted.losses,
-        (_similarities(pairs, current), _similarities(pairs, new)),
+        fits[-1].temperature if fits else 0,
+        [value for fitted in fits for value in fitted.losses],
+        (_similarities(everything, material.current), _similarities(everything, new)),
+        names=[
+            Taught(material.spelling[key], int(count), "learned" if key in learned else "known")
+            for key, count in sorted(
+                zip(everything.labels, counts, strict=True), key=lambda n: n[0] not in own
+            )
+            if key in keys
+        ],
+        descriptions=len(described),
+        descriptions_helped=new.image is not None,
     )
 
 
-def _held_out(links: Ids, seen: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:
-    """Whole photos, and first those that the current heads have not seen."""
-    spare = np.bincount(links[:, 1]) - _PHOTOS_KEPT_PER_TEXT
-    # A caption of one photo alone is a description, and can go with it.
-    spare[spare == 1 - _PHOTOS_KEPT_PER_TEXT] = 1
-    by_photo = links[np.argsort(links[:, 0], kind="stable")]
-    texts_of = np.split(by_photo[:, 1], np.unique(by_photo[:, 0], return_index=True)[1][1:])
-    wanted, chosen = min(len(seen) // 8, _HELD_OUT[-1]), list[int]()
-    for photo in np.argsort(seen + np.random.default_rng(seed).random(len(seen))):
-        if len(chosen) < wanted and (spare[texts_of[photo]] > 0).all():
-            spare[texts_of[photo]] -= 1
-            chosen.append(int(photo))
-    return np.isin(links[:, 0], chosen if len(chosen) in _HELD_OUT else [])
-
-
-def _forgets(known: Pairs, current: Heads, new: Heads) -> bool:
-    # A photo's further captions are no rivals to its earlier ones, so only texts ask here.
-    before, after = (quality(known, h, limit=1000).text_to_photo.mean_ap for h in (current, new))
-    return after < before - _TOLERANCE
+def _refused(material: _Material, keys: set[str]) -> list[Pair]:
+    return sorted(p for p in material.rejected if p.text in keys and p.photo_id in material.photos)
 
 
 def _similarities(pairs: Pairs, tuned: Heads) -> Floats:
     firsts = pairs.links[np.unique(pairs.links[:, 1], return_index=True)[1]]
     distinct = firsts[np.unique(firsts[:, 0], return_index=True)[1]][:_SHOWN]
-    photos, texts = pairs.photos[distinct[:, 0]], pairs.texts[distinct[:, 1]]
-    return project(tuned.image, photos) @ tuned.texts(texts).T
+    texts = tuned.texts(pairs.texts[distinct[:, 1]], [pairs.labels[n] for n in distinct[:, 1]])
+    return project(tuned.image, pairs.photos[distinct[:, 0]]) @ texts.T

@@ -80,7 +80,10 @@ def _follow_captions(op: Operations) -> None:
         Column("kind", Text, primary_key=True),
         Column("photo_id", Integer, _child_of("photos"), primary_key=True, index=True),
     )
+    op.create_index("ix_captions_text", "captions", ["text"])
     op.add_column("heads", Column("names", JSON))
+    op.add_column("heads", Column("name_vectors", LargeBinary))
+    op.add_column("heads", Column("signature", JSON))
 
 
 def _record_passes(op: Operations) -> None:

@@ -32,6 +32,7 @@ class Search(BaseModel):
     before: str | None = None
     sort: Literal["score", "date"] = Field("score", description="By date: the matches only.")
     literal: bool = Field(False, description="Read no times, places, names or negations in q.")
+    width: Literal["tight", "normal", "wide"] = "normal"
     offset: int = Field(0, ge=0, le=10**9)
     k: int = Field(60, ge=1, le=500)
 
@@ -66,7 +67,13 @@ def routes(library: Library) -> APIRouter:
         if terms := terms_of(asked):
             count, by_date = asked.offset + asked.k + 1, asked.sort == "date"
             found = library.search(
-                terms, count, where=where, matches=by_date, sort=asked.sort, literal=asked.literal
+                terms,
+                count,
+                where=where,
+                matches=by_date,
+                sort=asked.sort,
+                literal=asked.literal,
+                width=asked.width,
             )
             found = found[asked.offset :]
         else:
