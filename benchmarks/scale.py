@@ -152,7 +152,7 @@ def commands(folder: Path, source: Path) -> None:
     run("ingest of 100 more", "ingest", folder / "new")
     (folder / "c.csv").write_text("".join(f"new/{n}.jpg,name {n // 3}\n" for n in range(9)))
     run("caption add", "caption", "add", "name 0", folder / "new" / "0.jpg")
-    run("train, with its index", "train", folder / "c.csv")
+    run("train", "train", folder / "c.csv")
     run("eval", "eval", folder / "c.csv")
     run("classify", "classify", "실내", "실외")
     run("duplicates", "duplicates")

@@ -7,7 +7,6 @@ from numbers import Integral
 from pathlib import Path
 from typing import Protocol, TypeAlias, runtime_checkable
 
-from searchlite.disk.scan import has_changed
 from searchlite.disk.spelling import Speller
 from searchlite.errors import SearchliteError, UsageError
 from searchlite.paths import StrPath
@@ -72,6 +71,8 @@ def _holds_another(connection: Connection, file: Known, photo_id: int) -> bool:
     """A file that is out of reach is taken for the photo that it last held."""
     if not os.path.isfile(file.path):
         return False
+    from searchlite.disk.scan import has_changed  # which a query would wait for
+
     if file.state == "present" and not has_changed(file.path, file.stamp):
         return False
     with open(file.path, "rb") as content:
