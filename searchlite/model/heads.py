@@ -11,6 +11,8 @@ from searchlite.vectors import Floats, unit
 # Cosines with the nearest text in scope, about the average text, over which the text head fades in.
 _UNRELATED, _RELATED = 0.4, 0.8
 
+LONGEST_NAME = 8  # in words
+
 
 @dataclass(frozen=True)
 class Name:

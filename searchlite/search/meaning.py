@@ -15,7 +15,8 @@ from searchlite.store.database import Connection
 from searchlite.store.selection import Selection
 from searchlite.store.settings import StoredModel
 
-_FIRST_BATCH, _ALL = 200, 2**31
+_FIRST_BATCH = 200
+NO_LIMIT = 2**31
 
 Scored = tuple[int, float, bool]  # a photo, its score, and whether it matches
 
@@ -74,7 +75,7 @@ class Meaning:
 
     def showing(self, term: Embedded, wanted: Selection) -> list[int]:
         """The matches of `term` alone, whatever its weight."""
-        return [row[0] for row in self.rank([replace(term, weight=1)], [], wanted, _ALL, True)]
+        return [row[0] for row in self.rank([replace(term, weight=1)], [], wanted, NO_LIMIT, True)]
 
     def _tests(
         self, terms: Sequence[Embedded], among: Sequence[Embedded]
@@ -98,7 +99,7 @@ class Meaning:
         )
 
 
-def _above(ranker: Ranker, line: float, wanted: Selection, most: int = _ALL) -> Ranked:
+def _above(ranker: Ranker, line: float, wanted: Selection, most: int = NO_LIMIT) -> Ranked:
     if line == np.inf:
         return ranker.scored([])
     count = min(_FIRST_BATCH, most)

@@ -4,9 +4,8 @@ import re
 
 from searchlite.language import dictionary
 from searchlite.language.words import stems_of
-from searchlite.model.heads import Heads
+from searchlite.model.heads import LONGEST_NAME, Heads
 
-_LONGEST = 8  # in words
 # What is said around a name, and describes nothing: 우리 집 보리, 초코랑 보리 같이.
 _AROUND = re.compile(
     r"(?:^| )(?:우리 ?집|우리|내|울|저희|같이|함께|둘이|my|our|the|and|with)(?= |$)", re.I
@@ -15,8 +14,10 @@ _AROUND = re.compile(
 
 def split_names(text: str, heads: Heads) -> tuple[list[str], str]:
     """The names in `text`, and what it says besides. 초코 우유 and a polar bear hold none."""
-    if not heads.names or heads.name(text):
-        return ([text], "") if heads.names else ([], text)
+    if not heads.names:
+        return [], text
+    if heads.name(text):
+        return [text], ""
     words, names, rest = text.split(), list[str](), list[str]()
     while words:
         count, name = _name_at(words, rest[-1:], heads)
@@ -27,7 +28,7 @@ def split_names(text: str, heads: Heads) -> tuple[list[str], str]:
 
 
 def _name_at(words: list[str], before: list[str], heads: Heads) -> tuple[int, str | None]:
-    for count in range(min(_LONGEST, len(words)), 0, -1):
+    for count in range(min(LONGEST_NAME, len(words)), 0, -1):
         run = re.sub(r"['’]s$|[,.!?]+$", "", " ".join(words[:count]))
         for stem in stems_of(run):
             name = heads.name(stem)

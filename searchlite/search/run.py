@@ -14,7 +14,7 @@ from searchlite.model.heads import Heads, name_key
 from searchlite.search.embedding import Embedded, embed_terms
 from searchlite.search.filters import Filter, selection
 from searchlite.search.matches import Width
-from searchlite.search.meaning import Meaning
+from searchlite.search.meaning import NO_LIMIT, Meaning
 from searchlite.search.names import split_names
 from searchlite.search.query import Query, Term, terms_of
 from searchlite.search.reading import Plan, Reading, plans, understood
@@ -26,7 +26,6 @@ from searchlite.store.selection import EVERYTHING, Holding, Selection
 Sort = Literal["score", "date"]
 Reason = Literal["meaning", "caption", "name", "place", "date", "filter"]
 
-_EVERYTHING = 2**31
 _WITHOUT_WEIGHT = -0.5
 # A name decides which photos match, so the rest of the phrase may decide their order.
 _BESIDE_A_NAME = 2
@@ -132,7 +131,7 @@ class _Search:
     def _count(self) -> int:
         # All the matches are needed to find the newest of them.
         newest_matches = self.options.matches and self.options.sort == "date"
-        return _EVERYTHING if newest_matches else self.options.k or _EVERYTHING
+        return NO_LIMIT if newest_matches else self.options.k or NO_LIMIT
 
     def hits(self, readings: Sequence[tuple[Plan, list[Embedded]]]) -> Gallery[Hit]:
         rows = [list(self._rows(*reading)) for reading in readings]

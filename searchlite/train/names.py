@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searchlite.language import dictionary
-from searchlite.model.heads import Heads, name_key, project
+from searchlite.model.heads import LONGEST_NAME, Heads, name_key, project
 from searchlite.progress import OnProgress
 from searchlite.store.captions import StoredCaption
 from searchlite.train.job import Fitted, Loss, NameJob, fit_names
@@ -17,8 +17,6 @@ from searchlite.train.metrics import Pairs
 from searchlite.vectors import Floats, Ids
 from searchlite.worker import Worker
 
-# In words. A longer caption is a name only if several photos share it.
-_SHORT, _LONGEST = 1, 8
 # About how far above the level of everyday phrases a photo scores for a text that describes it.
 # The sigmoid loss has no other rival to set a name against, so it asks for more.
 _MATCH_MARGINS = {"infonce": 0.06, "sigmoid": 0.1}
@@ -29,12 +27,12 @@ _APART = 0.05
 
 
 def names_among(captions: Sequence[StoredCaption]) -> set[str]:
-    """By their keys. The other captions are descriptions."""
+    """By their keys. A caption of several words is a name only if photos share it."""
     photos = Counter(name_key(caption.text) for caption in captions)
     return {
         key
         for key, count in photos.items()
-        if len(key.split()) <= (_LONGEST if count > 1 else _SHORT)
+        if len(key.split()) <= (LONGEST_NAME if count > 1 else 1)
     }
 
 
