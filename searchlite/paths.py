@@ -51,6 +51,11 @@ def caseless(path: bytes) -> str:
     return legible(os.fsdecode(comparable(path))).casefold()
 
 
+def folded(name: str) -> str:
+    """As names are matched with sidecars' and with globs."""
+    return unicodedata.normalize("NFC", legible(name)).lower().replace(os.sep, "/")
+
+
 def bounds(folder: bytes) -> tuple[bytes, bytes]:
     """The half-open range of the paths beneath `folder`."""
     separator = _separator(folder)

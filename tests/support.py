@@ -45,6 +45,38 @@ def exif(main=(), detail=(), gps=()):
     return tags
 
 
+def hdr_levels(image, transfer):
+    """As BT.2100 would store it, from 0 to 1, with white at 203 nits. 16 is PQ, and 18 HLG."""
+    srgb = np.asarray(image) / 255
+    light = np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+    wide = [(0.6274, 0.3293, 0.0433), (0.0691, 0.9195, 0.0114), (0.0164, 0.088, 0.8956)]
+    nits = 203 * light @ np.array(wide).T
+    if transfer == 16:
+        power = (nits / 10_000) ** 0.1593017578125
+        return ((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power)) ** 78.84375
+    luminance = nits @ (0.2627, 0.678, 0.0593) / 1000 + 1e-9
+    scene = nits / 1000 * luminance[..., None] ** (-1 / 6)
+    bright = 0.17883277 * np.log(np.maximum(12 * scene, 1) - 0.28466892) + 0.55991073
+    return np.where(scene < 1 / 12, np.sqrt(3 * scene), bright)
+
+
+def xmp(attributes="", body=""):
+    spaces = {
+        "rdf": "www.w3.org/1999/02/22-rdf-syntax-ns#",
+        "dc": "purl.org/dc/elements/1.1/",
+        "exif": "ns.adobe.com/exif/1.0/",
+        "photoshop": "ns.adobe.com/photoshop/1.0/",
+        "lr": "ns.adobe.com/lightroom/1.0/",
+        "mwg": "www.metadataworkinggroup.com/schemas/regions/",
+        "MP": "ns.microsoft.com/photo/1.2/",
+        "MPReg": "ns.microsoft.com/photo/1.2/t/Region#",
+    }
+    declared = " ".join(f'xmlns:{name}="http://{space}"' for name, space in spaces.items())
+    description = f"<rdf:Description {attributes}>{body}</rdf:Description>"
+    graph = f"<rdf:RDF {declared}>{description}</rdf:RDF>"
+    return f'<x:xmpmeta xmlns:x="adobe:ns:meta/">{graph}</x:xmpmeta>'.encode()
+
+
 def everything(library):
     """Each searchable file, with its photo."""
     hits = library.search("anything", k=100_000)

@@ -5,12 +5,13 @@ import random
 
 import pytest
 
-from searchlite.formats.descriptions import descriptions, sidecar_captions
-from searchlite.formats.metadata import Metadata
+from searchlite.formats import sidecars
+from searchlite.formats.descriptions import in_tags
+from searchlite.formats.tags import Tags
 
 
 def embedded(raw):
-    return descriptions(Metadata(1, 1, None, None, None, (raw,), b"", "", None))
+    return in_tags(Tags({0x010E: raw.decode("latin-1")}), None).texts
 
 
 @pytest.mark.parametrize(
@@ -51,5 +52,38 @@ def test_binary_rubbish_is_dropped():
 )
 def test_short_texts_in_windows_code_pages_are_read_right(tmp_path, text, encoding):
     (tmp_path / "a.txt").write_bytes(text.encode(encoding))
-    assert sidecar_captions([os.fsencode(tmp_path / "a.txt")]) == {text}
+    assert sidecars.read([os.fsencode(tmp_path / "a.txt")]).words.texts == {text}
     assert embedded(text.encode(encoding)) == {text}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(
+            "OLYMPUS DIGITAL CAMERA",
+            "_cuva",
+            "_vivi",
+            "HELLOMOTO",
+            "bsh",
+            "hdrpl",
+            "oznor",
+            "smart",
+        ),
+        *("CameraID=0.FrameCount=12.Version=9.2", "filter: 0; touch: (-1, -1); scene: 8; hdr: 1;"),
+        *("Processed with VSCO with c1 preset", "Created with GIMP", "Edited with Foo 2.1"),
+        *("IMG_1234", "DSC00012", "P1010101", "IMG_2019", "a b.JPG", "a.cr3", '{"mode":"night"}'),
+    ],
+)
+def test_modes_and_settings_are_no_captions(text):
+    assert not embedded(text.encode())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("Jeju2019", "jeju_2019", "Edited by grandma at the lake", "Made with love", "E=mc2"),
+        *("dog", "sky", "gym", "bbq", "Note: bring hats; it is cold", "https://a.org/?id=1&x=2"),
+    ],
+)
+def test_what_a_person_wrote_is_a_caption(text):
+    assert embedded(text.encode()) == {text}

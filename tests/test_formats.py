@@ -12,18 +12,19 @@ import pytest
 import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageOps
-from support import DATA, everything, exif, needs_data, photo, picture
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from support import DATA, everything, exif, hdr_levels, names, needs_data, photo, picture
 
 from searchlite.errors import UnreadablePhoto
 from searchlite.formats import jxl
+from searchlite.formats.colour import Signal, displayed
 from searchlite.formats.decoders import Decoders
 from searchlite.formats.framing import Framing
 from searchlite.formats.kinds import MAX_BYTES
 
 pillow_heif.register_heif_opener()
 FRAMING = Framing(32, Image.Resampling.BILINEAR)
-FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF", "JXL", "GIF", "BMP"]
+FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "HEIF", "AVIF", "JXL", "GIF", "BMP", "JPEG2000"]
 
 
 @pytest.fixture(scope="module")
@@ -197,3 +198,127 @@ def test_damage_gives_a_picture_or_a_reason(decode, kind, place, noise, cut):
         )
     except UnreadablePhoto as error:
         assert "\n" not in str(error)
+
+
+def test_a_raw_that_cannot_be_developed_shows_its_preview(decode):
+    data = dng(picture(1, (24, 16)), orientation=1)
+    assert difference(decode(data[:-100_000]), picture(1)) < 8
+    unknown = (
+        b"FOVb" + bytes(99) + encoded(picture(2, (16, 8)), "JPEG") + encoded(picture(1), "JPEG")
+    )
+    assert difference(decode(unknown), picture(1)) < 6
+    with pytest.raises(UnreadablePhoto, match="RAW"):
+        decode(unknown[:100])
+
+
+def test_a_raws_tags_may_come_last(decode):
+    data = dng(picture(1), orientation=1)
+    start = int.from_bytes(data[4:8], "little")
+    directory = data[start : start + 6 + 12 * int.from_bytes(data[start : start + 2], "little")]
+    moved = data[:4] + (2_000_000).to_bytes(4, "little") + data[8:].ljust(1_999_992, b"\0")
+    assert decode(moved + directory).metadata.camera == "Maker M1"
+
+
+@pytest.mark.parametrize("planar", [False, True])
+@pytest.mark.parametrize("alpha", [False, True])
+@pytest.mark.parametrize("dtype", ["u1", "u2", "f2", "f4"])
+@pytest.mark.parametrize(("mode", "kind"), [("L", 1), ("RGB", 2), ("CMYK", 5)])
+def test_each_kind_of_tiff(decode, mode, kind, dtype, alpha, planar):
+    source = picture(1).convert(mode)
+    bands = [*source.split(), *[Image.new("L", source.size, 255)] * alpha]
+    samples = np.dstack(bands) / 255 * {"u1": 255, "u2": 65535}.get(dtype, 1)
+    layout = {"planarconfig": "separate" if planar else "contig"} if len(bands) > 1 else {}
+    tifffile.imwrite(
+        data := io.BytesIO(),
+        (np.moveaxis(samples, 2, 0) if planar else samples).squeeze().astype(dtype),
+        photometric=kind,
+        extrasamples=[2] * alpha,
+        extratags=[(274, "H", 1, 6), (272, "s", 0, "Scanner")],
+        **layout,
+    )
+    decoded = decode(data.getvalue())
+    assert difference(decoded, source.rotate(-90, expand=True)) < 3
+    assert (decoded.metadata.width, decoded.metadata.camera) == (64, "Scanner")
+
+
+@pytest.mark.parametrize("depth", [8, 16])
+def test_a_psd_shows_its_merged_picture(decode, depth):
+    header = b"8BPS\0\1" + bytes(6) + struct.pack(">HIIHH", 3, 64, 96, depth, 3) + bytes(14)
+    planes = np.moveaxis(np.asarray(picture(1)), 2, 0).repeat(depth // 8)
+    assert difference(decode(header + planes.tobytes()), picture(1)) < 2
+
+
+def test_oddly_named_pictures_are_indexed_and_other_formats_listed(library, photos, monkeypatch):
+    for number, name in enumerate(("no_suffix", "a.jpg_large", "b.2019", "c.thm", "d.jpg.part")):
+        photo(photos / name, number, format="JPEG")
+    photo(photos / "e.tga")
+    (photos / "README").write_text("no picture")
+    photo(photos / "@Recycle" / "a.jpg", 6)
+    photo(photos / "Catalog Previews.lrdata" / "a.jpg", 7)
+    report = library.ingest()
+    assert names(library) == ["a.jpg_large", "b.2019", "no_suffix"]
+    assert report.problems == [(photos / "e.tga", "TGA is not a supported format")]
+    monkeypatch.delattr("searchlite.formats.original.Original.opened")
+    report = library.ingest()
+    assert (report.unchanged, report.skipped) == (3, 1)
+
+
+def test_apples_previews_stand_in_only_for_absent_originals(library, photos):
+    bundle, uuid = photos / "My.photoslibrary", "A000000{}-0000-4000-8000-000000000000".format
+    for n in (0, 1):
+        photo(bundle / f"resources/derivatives/A/{uuid(n)}_1_105_c.jpeg", n, (64, 42))
+        photo(bundle / f"resources/derivatives/masters/A/{uuid(n)}_4_5005_c.jpeg", n, (24, 16))
+    photo(bundle / "resources/cpl/face.jpg", 5)
+    original = photo(bundle / f"originals/A/{uuid(0)}.jpeg", 0)
+    photo(photos / "exported.jpg", 0)
+    library.ingest()
+    assert names(library) == [f"{uuid(0)}.jpeg", f"{uuid(1)}_1_105_c.jpeg", "exported.jpg"]
+    assert library.duplicates() == []
+    original.rename(original.with_stem(uuid(1)))
+    library.ingest()
+    assert names(library) == [f"{uuid(0)}_1_105_c.jpeg", f"{uuid(1)}.jpeg", "exported.jpg"]
+
+
+@pytest.mark.parametrize("transfer", [16, 18])
+@pytest.mark.parametrize("kind", ["HEIF", "PNG"])
+def test_hdr_is_tone_mapped(decode, kind, transfer):
+    levels = hdr_levels(picture(1), transfer)
+    if kind == "HEIF":
+        signal = {"color_primaries": 9, "transfer_characteristics": transfer}
+        deep = (levels * 65535).astype(np.uint16).tobytes()
+        pillow_heif.encode("RGB;16", (96, 64), deep, data := io.BytesIO(), quality=95, **signal)
+        data = data.getvalue()
+    else:
+        (info := PngImagePlugin.PngInfo()).add(b"cICP", bytes([9, transfer, 0, 1]))
+        data = encoded(Image.fromarray((levels * 255).round().astype("u1")), kind, pnginfo=info)
+    assert difference(decode(data), picture(1)) < 4
+    assert not decode(data).as_stored
+
+
+def test_highlights_beyond_white_stay_apart():
+    ramp = np.linspace(0.58, 0.75, 64)[None, :, None].repeat(3, 2)  # 203 to 1,000 nits
+    shown = np.asarray(displayed((ramp * 65535).astype(np.uint16), Signal(9, 16)))[0, :, 0]
+    assert 215 < shown[0] < shown[20] < shown[40] < shown[-1] == 255
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "TIFF", "WEBP"])
+def test_the_model_sees_a_profiles_colours(decode, kind):
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    renamed = srgb.replace("sRGB".encode("utf-16-be"), "tiny".encode("utf-16-be"))
+    assert decode(encoded(picture(1), kind, icc_profile=renamed)).as_stored
+    swapped = renamed.replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")
+    red, green, blue = picture(1).split()
+    decoded = decode(encoded(Image.merge("RGB", (green, red, blue)), kind, icc_profile=swapped))
+    assert difference(decoded, picture(1)) < 6
+    assert not decoded.as_stored
+
+
+@pytest.mark.parametrize("turn", [0, 90])
+def test_a_long_picture_is_found_by_a_slice_and_folded_to_show(library, photos, turn):
+    long = Image.new("RGB", (64, 1024), "white")
+    long.paste(part := picture(1, (64, 93)), (0, 931))
+    long.rotate(turn, expand=True).save(photos / "long.png")
+    library.ingest()
+    (hit,) = library.search(part.rotate(turn, expand=True))
+    assert hit.score > 0.999
+    assert min(Image.open(io.BytesIO(library.picture(hit))).size) > 200

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 from support import linux_only, names, photo, picture, run
 
-from searchlite.formats.appearance import as_seen
+from searchlite.formats.appearance import upright
 from searchlite.formats.decoders import Decoders
 
 
@@ -48,7 +48,7 @@ def test_a_huge_png_under_a_memory_cap_stops_nothing(library, photos):
 def test_reducing_in_strips_changes_no_pixel(mode):
     image = picture(1, (301, 257)).convert(mode)
     whole = image.convert("L" if mode == "1" else "RGB").reduce(257 // 96)
-    assert np.array_equal(as_seen(image, 32, 1), whole.convert("RGB"))
+    assert np.array_equal(upright(image, 32, 1), whole.convert("RGB"))
 
 
 def test_the_decoders_are_as_few_as_the_memory_allows(monkeypatch):

@@ -102,4 +102,4 @@ def test_dates_in_names(name, moment):
 @given(st.datetimes(datetime(2000, 1, 2), datetime(2025, 1, 1)), st.sampled_from(":-/."))
 def test_any_exif_date_spelling_reads_back(moment, gap):
     spelled = moment.strftime(f"%Y{gap}%m{gap}%d %H:%M:%S")
-    assert dates.from_exif(spelled) == moment.replace(microsecond=0)
+    assert dates.from_tag(spelled) == moment.replace(microsecond=0)

@@ -9,6 +9,7 @@ import pytest
 from support import captions, exif, interrupted, photo, picture, scores, sql
 
 from searchlite import Library
+from searchlite.formats.descriptions import Words
 from searchlite.ingest import passes, reading
 from searchlite.store import settings, vectors
 from searchlite.store.database import Database
@@ -44,7 +45,11 @@ def test_a_better_extractor_reaches_old_photos_without_embedding(library, photos
         return real(found)._replace(taken=moment, taken_from="exif")
 
     monkeypatch.setattr(reading, "_facts", facts)
-    monkeypatch.setattr(reading, "descriptions", lambda m, f=reading.descriptions: {*f(m), "new"})
+
+    def content(passes, facts, words, *rest, real=reading.Content):
+        return real(passes, facts, words | Words(frozenset({"new"})), *rest)
+
+    monkeypatch.setattr(reading, "Content", content)
     monkeypatch.setitem(passes.VERSIONS, passes.Pass.METADATA, 99)
     monkeypatch.delattr("searchlite.model.encoder.Encoder.embed_photo")
     interrupted(library, after=1)

@@ -13,12 +13,14 @@ from searchlite.disk.spelling import Speller
 from searchlite.errors import SearchliteError, UsageError
 from searchlite.formats.captions.files import read_captions
 from searchlite.formats.captions.rows import Row
+from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
 from searchlite.formats.text import MAX_CAPTION, is_unicode, tidy
 from searchlite.paths import StrPath
 from searchlite.store import files
 from searchlite.store.database import Connection
 
 _MAX_NAME = 4096
+_USUAL = ("jpg", "jpeg", "png", "webp")
 
 
 Captions: TypeAlias = StrPath | Iterable[tuple[PhotoRef, str]]  # a caption file, or pairs
@@ -61,7 +63,14 @@ def locate_captions(connection: Connection, captions: Captions, encoding: str | 
     else:
         rows, base, slash = _rows(connection, captions), b"", "\\"
     speller = Speller(any_case=True)
-    find = cache(lambda name: speller.listed(name.replace("\\", slash).replace("\0", ""), base))
+
+    @cache
+    def find(name: str) -> bytes:
+        path = speller.listed(name.replace("\\", slash).replace("\0", ""), base)
+        if os.path.lexists(path):
+            return path
+        return next(filter(os.path.isfile, map(speller.listed, _with_suffixes(path))), path)
+
     found, problems = [], []
     for row in rows:
         try:
@@ -92,6 +101,12 @@ def _rows(connection: Connection, pairs: Iterable[tuple[PhotoRef, str]]) -> list
     if not rows:
         raise UsageError("Give a caption file, or pairs of a photo's path, id or hit and a text.")
     return rows
+
+
+def _with_suffixes(path: bytes) -> list[str]:
+    """Trainers often name a photo without its suffix."""
+    name = os.fsdecode(path)
+    return [] if suffix(name) in PHOTO_SUFFIXES else [f"{name}.{ending}" for ending in _USUAL]
 
 
 def _fault(row: Row) -> str | None:

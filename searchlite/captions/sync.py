@@ -7,7 +7,7 @@ from searchlite import paths
 from searchlite.captions.inherit import is_edit
 from searchlite.captions.locate import Located, nothing_found
 from searchlite.context import Context
-from searchlite.disk.scan import with_sidecars
+from searchlite.disk.companions import with_sidecars
 from searchlite.formats.captions.rows import Row
 from searchlite.formats.text import is_unicode, tidy
 from searchlite.language.correction import english_for

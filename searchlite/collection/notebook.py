@@ -10,6 +10,7 @@ from pathlib import Path
 from searchlite import machine
 from searchlite.errors import UnreadablePhoto
 from searchlite.formats.decoders import Decoders
+from searchlite.formats.original import Original
 from searchlite.formats.text import tidy
 
 _SIDE = 200
@@ -23,10 +24,10 @@ def as_html(photos: Sequence[tuple[Path, str]]) -> str:
     def figure(photo: tuple[Path, str]) -> str:
         path, label = (html.escape(tidy(str(text))) for text in photo)
         try:
-            with decoders.reading(photo[0]) as data:
-                jpeg = base64.b64encode(decoders.for_display(data, _SIDE)).decode()
+            shown = decoders.for_display(Original.at(photo[0]), _SIDE, fold=True)
+            jpeg = base64.b64encode(shown).decode()
             picture = f'<img src="data:image/jpeg;base64,{jpeg}" alt="{label}" title="{path}">'
-        except (OSError, UnreadablePhoto):
+        except UnreadablePhoto:
             picture = "(out of reach)"
         return (
             f'<figure style="margin:0;width:{_SIDE}px;overflow-wrap:anywhere">'

@@ -10,9 +10,9 @@ from searchlite import paths
 from searchlite.captions import references
 from searchlite.captions.references import PhotoRef
 from searchlite.errors import UnreadablePhoto
+from searchlite.formats.dates import TakenFrom
 from searchlite.store import files, folders
 from searchlite.store.database import Connection, Database
-from searchlite.store.photos import TakenFrom
 from searchlite.store.selection import EVERYTHING, Selection
 
 

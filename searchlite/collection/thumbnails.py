@@ -1,6 +1,5 @@
 """A library's photos as JPEGs to look at, with a bounded cache of the small ones."""
 
-import hashlib
 import os
 import threading
 import zlib
@@ -11,7 +10,9 @@ from searchlite import machine, paths
 from searchlite.captions.references import PhotoRef, photo_id
 from searchlite.context import Context
 from searchlite.disk import atomic
+from searchlite.disk.scan import has_changed
 from searchlite.errors import UnreadablePhoto, UsageError
+from searchlite.formats.original import Original, Unavailable
 from searchlite.store import files
 
 THUMBNAIL_SIDE = 480
@@ -33,13 +34,14 @@ class Thumbnails:
             raise UsageError(f"A picture's side is from 1 to {MAX_SIDE} pixels.")
         if isinstance(photo, bytes):
             with self._decoding:
-                return self._context.decoders.for_display(photo, side or THUMBNAIL_SIDE)
+                return self._context.decoders.for_display(photo, side or THUMBNAIL_SIDE, not side)
         with self._context.database.reading() as connection:
             found = photo_id(connection, photo)
             rows = files.locations(connection, [found])[found]
+            known = files.by_path(connection, [row.path for row in rows])
         if not rows:
             raise UnreadablePhoto("That photo is not in the library.")
-        cached = self._folder / f"{rows[0].digest.hex()}.thumbnail"
+        cached = self._folder / f"{rows[0].digest.hex()}.preview"
         if side is None:
             with suppress(OSError):
                 kept = cached.read_bytes()
@@ -49,14 +51,13 @@ class Thumbnails:
                         os.utime(cached)
                     return kept[:-4]
         for row in rows:
-            with (
-                suppress(OSError),
-                self._decoding,
-                self._context.decoders.reading(row.path) as data,
-            ):
+            with suppress(OSError, Unavailable), self._decoding:
+                original = Original.at(row.path)
                 # A file that has changed since the ingest would be shown for the wrong photo.
-                if hashlib.sha256(data).digest() == row.digest:
-                    jpeg = self._context.decoders.for_display(data, side or THUMBNAIL_SIDE)
+                same = not has_changed(row.path, known[row.path].stamp)
+                if same or original.digest() == row.digest:
+                    decoders = self._context.decoders
+                    jpeg = decoders.for_display(original, side or THUMBNAIL_SIDE, not side)
                     if side is None:
                         self._keep(cached, jpeg + _checksum(jpeg))
                     return jpeg

@@ -1,28 +1,30 @@
-"""Finds the photos beneath a folder, without opening any."""
+"""Finds the files beneath a folder that may be photos, without opening any."""
 
 import fnmatch
 import os
 import re
 import stat
 import struct
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from searchlite import paths
+from searchlite.disk import apple
+from searchlite.disk.companions import Companions, Listing, sidecars_of
 from searchlite.disk.presence import Identity, identity_of, is_litter
 from searchlite.formats import sidecars
 from searchlite.formats.kinds import (
+    IGNORED_SUFFIXES,
     PHOTO_SUFFIXES,
     VIDEO_SUFFIXES,
     icloud_name,
     is_housekeeping,
     suffix,
 )
+from searchlite.paths import folded
 
 # Windows: offline, recall on open, recall on data access. macOS: SF_DATALESS.
 _CLOUD_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
@@ -39,12 +41,18 @@ class Found(NamedTuple):
     modified: float
     sidecars: tuple[bytes, ...] = ()
 
+    @property
+    def size(self) -> int:
+        size: int = _STAMP.unpack_from(self.stamp)[0]
+        return size
+
 
 class Blocked(NamedTuple):
     """A file or folder that is there but cannot be looked into now."""
 
     path: bytes
     reason: str
+    is_folder: bool = False
 
 
 class Scanner:
@@ -53,10 +61,11 @@ class Scanner:
         self.videos = 0
         self.identities: dict[bytes, Identity] = {}  # of the folders found to hold something
         self._roots = roots
-        self._excluded_paths = {_folded(glob).rstrip("/") for glob in excludes}
+        self._companions = Companions()
+        self._excluded_paths = {folded(glob).rstrip("/") for glob in excludes}
         self._visited = {_identity(f) for f in (*roots, library) if os.path.isdir(f)}
         globs = [
-            fnmatch.translate(_folded(glob).removeprefix("./").rstrip("/")) for glob in excludes
+            fnmatch.translate(folded(glob).removeprefix("./").rstrip("/")) for glob in excludes
         ]
         self._excluded = re.compile(f"(?:.*/)?(?:{'|'.join(globs)})", re.DOTALL) if globs else None
 
@@ -71,6 +80,18 @@ class Scanner:
 
     def walk(self, start: bytes) -> Iterator[Found | Blocked]:
         """`start` is a root, or a folder beneath one."""
+        derived = []
+        for found in self._walk(start):
+            if not apple.is_derived(found.path):
+                yield found
+            elif isinstance(found, Found) and suffix(os.fsdecode(found.path)) in PHOTO_SUFFIXES:
+                derived.append(found)
+        originals = self.examine(apple.originals_for(found.path for found in derived))
+        on_disk = (found.path for found in originals if isinstance(found, Found))
+        chosen = apple.stand_ins(((found.path, found.size) for found in derived), on_disk)
+        yield from (found for found in derived if found.path in chosen)
+
+    def _walk(self, start: bytes) -> Iterator[Found | Blocked]:
         first, top = os.fsdecode(start), os.fsdecode(paths.nearest(start, self._roots) or start)
         folders: list[str] = [first]
         links: list[str] = []  # last, so that a folder is known by its own name where possible
@@ -86,7 +107,7 @@ class Scanner:
             except FileNotFoundError:
                 continue
             except OSError as error:
-                yield Blocked(os.fsencode(folder), f"unreadable folder: {error.strerror}")
+                yield Blocked(os.fsencode(folder), f"unreadable folder: {error.strerror}", True)
                 continue
             yield from self._sort_out(entries, top, folders, links)
 
@@ -118,7 +139,7 @@ class Scanner:
         self, entries: list[Entry], top: str, folders: list[str], links: list[str]
     ) -> Iterator[Found | Blocked]:
         photos: list[Entry] = []
-        beside: dict[str, Entry] = {}
+        beside: dict[str, str] = {}
         for entry in entries:
             if name := icloud_name(entry.name):
                 yield Blocked(os.fsencode(entry.path[: -len(entry.name)] + name), _PLACEHOLDER)
@@ -132,14 +153,15 @@ class Scanner:
             if is_folder:
                 if not _is_hidden(entry):
                     (links if entry.is_symlink() else folders).append(entry.path)
-            elif ending in PHOTO_SUFFIXES:
-                photos.append(entry)
             elif ending in sidecars.SUFFIXES:
-                beside[_folded(entry.name)] = entry
+                beside[folded(entry.name)] = entry.path
             elif ending in VIDEO_SUFFIXES:
                 self.videos += 1
+            elif ending not in IGNORED_SUFFIXES:
+                photos.append(entry)
+        elsewhere = self._companions.elsewhere(os.path.dirname(photos[0])) if photos else []
         for entry in photos:
-            if not _is_hidden(entry) and (found := _examine(entry, beside)):
+            if not _is_hidden(entry) and (found := _examine(entry, beside, elsewhere)):
                 yield found
 
     def _leaves_out(self, name: str, path: str, top: str) -> bool:
@@ -147,8 +169,8 @@ class Scanner:
             return True
         if not self._excluded:
             return False
-        relative = _folded(path[len(top) :]).lstrip("/")
-        return bool(self._excluded.fullmatch(relative)) or _folded(path) in self._excluded_paths
+        relative = folded(path[len(top) :]).lstrip("/")
+        return bool(self._excluded.fullmatch(relative)) or folded(path) in self._excluded_paths
 
 
 def has_changed(path: bytes, stamp: bytes) -> bool:
@@ -156,22 +178,7 @@ def has_changed(path: bytes, stamp: bytes) -> bool:
     return not stamp.startswith(_stamp(os.stat(path)))
 
 
-def with_sidecars(files: Iterable[bytes]) -> set[bytes]:
-    """Those of `files`, there or not, that have a caption's sidecar lying at their place."""
-
-    @cache
-    def listing(folder: bytes) -> set[str]:
-        with suppress(OSError):
-            return {_folded(name) for name in os.listdir(os.fsdecode(folder))}
-        return set()
-
-    def names(file: bytes) -> Iterable[str]:
-        return sidecars.caption_names(_folded(os.fsdecode(os.path.basename(file))))
-
-    return {file for file in files if not listing(os.path.dirname(file)).isdisjoint(names(file))}
-
-
-def _examine(entry: Entry, beside: dict[str, Entry]) -> Found | Blocked | None:
+def _examine(entry: Entry, beside: Listing, elsewhere: list[Listing]) -> Found | Blocked | None:
     path = os.fsencode(entry.path)
     try:
         status = entry.stat()
@@ -182,14 +189,11 @@ def _examine(entry: Entry, beside: dict[str, Entry]) -> Found | Blocked | None:
     if obstacle := _obstacle(status):
         return Blocked(path, obstacle)
     stamp, companions = _stamp(status), []
-    for name in dict.fromkeys(sidecars.possible_names(_folded(entry.name))) if beside else ():
-        if (
-            (sidecar := beside.get(name))
-            and os.path.isfile(sidecar)
-            and not _obstacle(sidecar.stat())
-        ):
-            stamp += _stamp(sidecar.stat())
-            companions.append(os.fsencode(sidecar.path))
+    for sidecar in sidecars_of(entry.name, beside, elsewhere) if beside or elsewhere else ():
+        with suppress(OSError):
+            if not _obstacle(own := os.stat(sidecar)):
+                stamp += _stamp(own)
+                companions.append(os.fsencode(sidecar))
     return Found(path, stamp, status.st_mtime, tuple(companions))
 
 
@@ -216,7 +220,3 @@ def _is_hidden(entry: Entry | Path) -> bool:
         return False
     attributes = getattr(entry.stat(follow_symlinks=False), "st_file_attributes", 0)
     return bool(attributes & stat.FILE_ATTRIBUTE_HIDDEN)
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", paths.legible(name)).lower().replace(os.sep, "/")

@@ -1,14 +1,10 @@
-"""Any decoded image as the 8-bit sRGB picture that a person would see."""
+"""Any decoded image as the upright, opaque, 8-bit picture that a person would see."""
 
-import io
 from contextlib import suppress
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from PIL import ExifTags, Image, ImageStat
 
-if TYPE_CHECKING:
-    from PIL.ImageCms import ImageCmsTransform
+from searchlite.formats.colour import differs_from_srgb, in_srgb
 
 _UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -32,19 +28,19 @@ def orientation_of(image: Image.Image) -> int:
     return 1
 
 
-def as_seen(image: Image.Image, side: int, orientation: int, to_show: bool = False) -> Image.Image:
-    """Upright and opaque, and reduced as far as leaves ample detail for `side` pixels."""
-    profile = image.info.get("icc_profile")
-    image = _flattened(_reduced(image, min(image.size) // (3 * side)))
-    # Models are trained on RGB values as they are stored, but inks mean little without a profile.
-    if (
-        profile
-        and (to_show or image.mode == "CMYK")
-        and (transform := _to_srgb(profile, image.mode))
-    ):
-        image = transform.apply(image)
-    image = image.convert("RGB")
-    return image.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else image
+def upright(image: Image.Image, side: int, orientation: int) -> Image.Image:
+    """RGB, and reduced as far as leaves ample detail for `side` pixels.
+
+    Its colours are left to `in_srgb`, which is quicker once the picture has its final size.
+    """
+    colours = {key: image.info[key] for key in ("icc_profile", "signal") if key in image.info}
+    picture = _flattened(_reduced(image, min(image.size) // (3 * side)))
+    picture.info = picture.info | colours
+    if picture.mode != "RGB":  # such a profile would not fit the converted picture
+        toned = picture.mode == "L" and differs_from_srgb(picture)
+        picture = in_srgb(picture)
+        picture.info = {"toned": True} if toned else {}
+    return picture.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else picture
 
 
 def is_blank(picture: Image.Image) -> bool:
@@ -99,14 +95,3 @@ def _flattened(image: Image.Image) -> Image.Image:
     ground = Image.new("RGB", image.size, "black" if light else "white")
     ground.paste(image, mask=alpha)
     return ground
-
-
-@lru_cache(maxsize=16)
-def _to_srgb(profile: bytes, mode: str) -> "ImageCmsTransform | None":
-    from PIL import ImageCms
-
-    with suppress(OSError, ImageCms.PyCMSError):  # viewers, too, ignore a profile that is unusable
-        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
-        if "sRGB" not in ImageCms.getProfileDescription(source):
-            return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
-    return None

@@ -1,8 +1,10 @@
-"""A file's bytes to a picture. Runs in a worker process, where a decoder may safely crash."""
+"""A file to a picture. Runs in a worker process, where a decoder may safely crash."""
 
 import io
 import random
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -10,27 +12,43 @@ from typing import NamedTuple
 from PIL import Image, UnidentifiedImageError
 
 from searchlite.errors import UnreadablePhoto
-from searchlite.formats import jxl, raw
-from searchlite.formats.appearance import as_seen, is_blank, orientation_of
+from searchlite.formats import raw, slices
+from searchlite.formats.appearance import is_blank, orientation_of, upright
 from searchlite.formats.augment import random_view
+from searchlite.formats.colour import differs_from_srgb, in_srgb
 from searchlite.formats.framing import Framing, sketch_of
-from searchlite.formats.kinds import MAX_PIXELS
-from searchlite.formats.metadata import Metadata, describe, tags_of
+from searchlite.formats.kinds import MAX_PIXELS, RAW_SUFFIXES
+from searchlite.formats.metadata import Metadata, describe
+from searchlite.formats.opening import hdr_heif, open_picture
+from searchlite.formats.original import Original, Unavailable
+from searchlite.formats.tags import directories, tags_of
 
-# Pillow knows more formats, and some of those run other programs.
-_FORMATS = ["JPEG", "PNG", "GIF", "BMP", "WEBP", "TIFF", "AVIF"]
+Source = Original | bytes
+
 _JPEG_END = b"\xff\xd9"
 _FRAMES_TRIED = 100
 
 
+class View(NamedTuple):
+    """What a model is shown of one part."""
+
+    pixels: bytes
+    at: float | None = None  # None for the whole picture
+
+
 @dataclass(frozen=True)
 class Decoded:
-    pixels: bytes
+    views: list[View]  # the whole, and then any slices
     sketch: bytes
     metadata: Metadata
+    as_stored: bool  # one view, of the file's own values
+
+    @property
+    def pixels(self) -> bytes:
+        return self.views[0].pixels
 
 
-class NeedsRoom(UnreadablePhoto):
+class NeedsRoom(Unavailable):
     """The picture takes more memory than it was allowed."""
 
     def __str__(self) -> str:
@@ -43,42 +61,43 @@ class _Want(NamedTuple):
     to_show: bool = False
 
 
-def for_display(data: bytes, side: int, room: int) -> bytes:
+def for_display(source: Source, side: int, fold: bool, room: int) -> bytes:
     """An sRGB JPEG that fits in a square of `side`, with no metadata."""
-    picture = _decode(data, _Want(max(1, side * 2 // 3), room, to_show=True))[0]
+    picture = _decode(source, _Want(max(1, side * 2 // 3), room, to_show=True))[0]
+    if fold and slices.is_long(picture.size):
+        picture = slices.folded(in_srgb(picture))
+    return as_jpeg(picture, side)
+
+
+def as_jpeg(picture: Image.Image, side: int) -> bytes:
     picture.thumbnail((side, side), Image.Resampling.LANCZOS)
-    picture.info.clear()
+    (picture := in_srgb(picture)).info.clear()
     picture.save(output := io.BytesIO(), "JPEG", quality=86)
     return output.getvalue()
 
 
-def for_model(data: bytes, framing: Framing, room: int) -> Decoded:
-    picture, metadata = _decode(data, _Want(framing.side, room))
-    pixels = framing.pixels(picture)
-    return Decoded(pixels, sketch_of(picture), metadata)
+def for_model(source: Source, framing: Framing, sliced: bool, room: int) -> Decoded:
+    picture, metadata = _decode(source, _Want(framing.side, room))
+    views = views_of(picture, framing) if sliced else [View(framing.pixels(picture))]
+    as_stored = len(views) == 1 and not differs_from_srgb(picture) and "toned" not in picture.info
+    return Decoded(views, sketch_of(picture), metadata, as_stored)
 
 
-def views(data: bytes, framing: Framing, seed: str, room: int) -> list[bytes]:
-    picture, chance = _decode(data, _Want(framing.side, room))[0], random.Random(seed)
+def views_of(picture: Image.Image, framing: Framing) -> list[View]:
+    parts = [(None, picture), *slices.slices(picture)]
+    return [View(framing.pixels(part), at) for at, part in parts]
+
+
+def edits(source: Source, framing: Framing, seed: str, room: int) -> list[bytes]:
+    picture, chance = in_srgb(_decode(source, _Want(framing.side, room))[0]), random.Random(seed)
     return [framing.pixels(random_view(picture, chance)) for _ in range(2)]
 
 
-def _decode(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
-    Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
+@contextmanager
+def explaining_faults() -> Iterator[None]:
     warnings.simplefilter("ignore")
-    side, room = want.side, want.room
     try:
-        if raw.looks_raw(data) and (found := raw.open_raw(data, side, partial(_admit, room=room))):
-            image, size, orientation, tags = found
-            return as_seen(image, side, orientation, want.to_show), describe(
-                tags, _upright(size, orientation), image
-            )
-        try:
-            return _decode_picture(data, want)
-        except OSError:
-            if not data.startswith(b"\xff\xd8"):
-                raise
-            return _decode_unfinished_jpeg(data, want)
+        yield
     except UnreadablePhoto:
         raise
     except UnidentifiedImageError:
@@ -91,33 +110,55 @@ def _decode(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
         raise UnreadablePhoto(f"damaged: {' '.join(str(error).split())}") from None
 
 
+@explaining_faults()
+def _decode(source: Source, want: _Want) -> tuple[Image.Image, Metadata]:
+    Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
+    data = source if isinstance(source, bytes) else source.read()
+    named_raw = isinstance(source, Original) and source.suffix in RAW_SUFFIXES
+    if raw.looks_raw(data, named_raw) and (
+        found := raw.open_raw(data, want.side, partial(admit, room=want.room))
+    ):
+        size = _upright(found.size, found.orientation)
+        picture = upright(found.picture, want.side, found.orientation)
+        return picture, describe(found.tags, size, found.picture)
+    try:
+        return _decode_picture(data, want)
+    except OSError:
+        if not data.startswith(b"\xff\xd8"):
+            raise
+        return _decode_unfinished_jpeg(data, want)
+
+
 def _decode_picture(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
     side, room = want.side, want.room
-    image = _open(data, room)
-    width, height = image.size
-    _admit(image.size, MAX_PIXELS)
+    image = open_picture(data, partial(admit, room=room))
+    size = image.size
+    admit(size, MAX_PIXELS)
     is_jpeg = image.format in ("JPEG", "MPO")
     # JPEG's scaling is coarse, so leave a proper filter the last halving.
     wanted = 2 * side if is_jpeg and not want.to_show else side
     image.draft("RGB", (wanted, wanted))
     # A progressive JPEG is held whole, however small it is drawn.
-    _admit((width, height) if image.info.get("progressive") else image.size, room)
-    tags = tags_of(image.getexif)
-    image.load()
-    if image.format == "TIFF":
-        width, height = image.size  # turned as it loaded
+    admit(size if image.info.get("progressive") else image.size, room)
+    exif = directories(image.getexif)
+    signal = image.info.get("signal")
+    if image.format == "HEIF" and image.mode == "RGB" and signal and signal.is_hdr:
+        (picture := hdr_heif(data, signal, side)).info["toned"] = True
+        return picture, describe(tags_of(exif, image.info), size, image)
+    image.load()  # a PNG's text may follow its pixels
     # libjxl turns the picture itself, unless it hands back the JPEG that was packed in it.
     turned = image.format == "JXL" and not getattr(image, "jpeg", False)
     orientation = 1 if turned else orientation_of(image)
-    picture = as_seen(image, side, orientation, want.to_show)
+    metadata = describe(tags_of(exif, image.info), _upright(size, orientation), image)
+    picture = upright(image, side, orientation)
     if not is_jpeg and getattr(image, "is_animated", False):
         for frame in range(1, min(getattr(image, "n_frames", 1), _FRAMES_TRIED)):
             if not is_blank(picture):
                 break
             image.seek(frame)
-            _admit(image.size, room)
-            picture = as_seen(image, side, orientation, want.to_show)
-    return picture, describe(tags, _upright((width, height), orientation), image)
+            admit(image.size, room)
+            picture = upright(image, side, orientation)
+    return picture, metadata
 
 
 def _decode_unfinished_jpeg(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
@@ -128,25 +169,10 @@ def _decode_unfinished_jpeg(data: bytes, want: _Want) -> tuple[Image.Image, Meta
     return picture, metadata
 
 
-def _open(data: bytes, room: int) -> Image.Image:
-    formats = _FORMATS
-    if jxl.is_jxl(data):
-        import pillow_jxl  # noqa: F401
-
-        _admit(jxl.size_of(data), room)
-        formats = ["JXL"]
-    elif data[4:8] == b"ftyp" and b"avif" not in data[8:40]:
-        import pillow_heif
-
-        pillow_heif.register_heif_opener()
-        formats = ["HEIF", "AVIF"]
-    return Image.open(io.BytesIO(data), formats=formats)
-
-
 _TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
 
-def _admit(size: tuple[int, int], room: int) -> None:
+def admit(size: tuple[int, int], room: int) -> None:
     if size[0] * size[1] > MAX_PIXELS:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
     if size[0] * size[1] > room:

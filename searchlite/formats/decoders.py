@@ -1,18 +1,16 @@
-"""Reads files, and has worker processes decode them."""
+"""Has worker processes decode files."""
 
-import os
-import stat
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial
 
 from searchlite import machine
 from searchlite.errors import UnreadablePhoto
 from searchlite.formats import decode
-from searchlite.formats.decode import Decoded, NeedsRoom
+from searchlite.formats.decode import Decoded, NeedsRoom, Source
 from searchlite.formats.framing import Framing
-from searchlite.formats.kinds import LARGE_BYTES, LARGE_PIXELS, MAX_BYTES
+from searchlite.formats.kinds import LARGE_BYTES, LARGE_PIXELS
 from searchlite.worker import Result, Worker, WorkerDied
 
 # Ten times what the largest allowed file takes.
@@ -28,7 +26,7 @@ class Decoders:
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
-        self._large = threading.RLock()
+        self._large = threading.Lock()
 
     @cached_property
     def _share(self) -> tuple[threading.Semaphore, int]:
@@ -37,49 +35,29 @@ class Decoders:
         places = max(1, min(machine.cores() + 1, budget // _USUAL_PIXELS))
         return threading.Semaphore(places), min(LARGE_PIXELS, budget // places)
 
-    @contextmanager
-    def reading(self, path: bytes | os.PathLike[str]) -> Iterator[bytes]:
-        """The file's content. Only one large file is held at a time."""
-        # Without O_NONBLOCK, opening a pipe would wait for ever.
-        nonblocking = getattr(os, "O_NONBLOCK", 0)
-        with open(path, "rb", opener=lambda p, flags: os.open(p, flags | nonblocking)) as file:
-            status = os.fstat(file.fileno())
-            if not stat.S_ISREG(status.st_mode):
-                raise UnreadablePhoto("not a regular file")
-            if status.st_size > MAX_BYTES:
-                raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
-            if not status.st_size:
-                raise UnreadablePhoto("empty file")
-            with self._large if status.st_size > LARGE_BYTES else nullcontext():
-                try:
-                    data = file.read()
-                except MemoryError:
-                    raise NeedsRoom from None
-                yield data
+    def for_model(self, source: Source, framing: Framing, sliced: bool = True) -> Decoded:
+        return self._decode(partial(decode.for_model, source, framing, sliced), source)
 
-    def for_model(self, data: bytes, framing: Framing) -> Decoded:
-        return self._decode(partial(decode.for_model, data, framing))
+    def for_display(self, source: Source, side: int, fold: bool = False) -> bytes:
+        """`fold`: a long picture is laid out in strips, so that it does not become a line."""
+        return self._decode(partial(decode.for_display, source, side, fold), source)
 
-    def for_display(self, data: bytes, side: int) -> bytes:
-        return self._decode(partial(decode.for_display, data, side))
-
-    def views(self, data: bytes, framing: Framing, seed: str) -> list[bytes]:
-        """Two random edits of the photo."""
-        return self._decode(partial(decode.views, data, framing, seed))
+    def edits(self, source: Source, framing: Framing, seed: str) -> list[bytes]:
+        """Two random ones."""
+        return self._decode(partial(decode.edits, source, framing, seed), source)
 
     def close(self) -> None:
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()
 
-    def _decode(self, job: Callable[[int], Result]) -> Result:
+    def _decode(self, job: Callable[[int], Result], source: Source) -> Result:
         """`job` is given the number of pixels that it may hold."""
         places, room = self._share
-        try:
-            with places:
+        if isinstance(source, bytes) or source.size <= LARGE_BYTES:
+            # A first death may be no fault of the file: memory was short, or it was killed.
+            with suppress(NeedsRoom, WorkerDied), places:
                 return self._call(partial(job, room))
-        except (NeedsRoom, WorkerDied):
-            pass  # a first death may be no fault of the file: memory was short, or it was killed
         with self._large:
             room = machine.free_memory() // _LEAST_BYTES_PER_PIXEL
             try:

@@ -1,57 +1,109 @@
-"""Captions that a photo brings along: in its EXIF, IPTC and XMP, or in a sidecar."""
+"""The words that a photo brings along: descriptions, titles, keywords and people's names."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from xml.etree import ElementTree
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
-from searchlite.formats.metadata import Metadata
-from searchlite.formats.sidecars import contents
+from PIL.ExifTags import Base
+
+from searchlite.formats.boilerplate import is_boilerplate, is_words
+from searchlite.formats.tags import Tags
 from searchlite.formats.text import MAX_CAPTION, as_text, tidy
 
-# More lines than this are a document that happens to share the photo's name.
-_MAX_LINES = 50
-_XMP_TEXT = ".//{http://purl.org/dc/elements/1.1/}description//{*}li"
-_BOILERPLATE = re.compile(
-    r"""
-    .*\bdigital\ (still\ )?(camera|image)\b(\W.{0,30})? | <?digimax\b.* | <samsung\b.*
-    | samsung(\ csc|\ camera\ pictures)? | (sony|minolta|konica\ minolta)\ dsc | dcim[\\/].*
-    | (created|processed|edited)\ (with|by)\ .* | exif_jpeg\w* | my\ beautiful\ picture
-    | default | null | untitled | screenshot | picture | image | camera | smart(capture)?
-    | dav | hdr | sdr | cof | mde | rpt | ptr | bty | nor | rbt | rbsh | btr | fbt  # phones' modes
-    | [a-z_]{0,8}[\d_-]{4,} | .*\.(jpe?g|png|tiff?)
-    | ((?![\u2600-\u27bf\u2b50\U0001f000-\U0001ffff])[\W\d_])*  # neither a letter nor an emoji
-    """,
-    re.IGNORECASE | re.VERBOSE,
+_MOST_TEXTS = 500  # of one kind; a stock photo has 50 keywords
+_XMP_PROSE = (
+    *("dc:title", "photoshop:Headline", "exif:UserComment", "tiff:ImageDescription"),
+    *("acdsee:caption", "acdsee:notes"),
 )
-# What binary data decodes to: controls, noncharacters, and private use short of Apple's logo.
-# str.isprintable would also refuse joiners, and whatever is newer than Python's Unicode tables.
-_RUBBISH = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8fe\ufdd0-\ufdef\ufffe\uffff]")
+_XMP_KEYWORDS = ("dc:subject", "faces", "iptc:PersonInImage", "iptc:Location", "photoshop:City")
+# A keyword with those above it, as in People|Family|초코, and what parts them.
+_XMP_TREES = {
+    "lr:hierarchicalSubject": "|",
+    "digiKam:TagsList": "/",
+    "microsoft:LastKeywordXMP": "/",
+}
+_PROGRAMS_TREES = ("darktable", "_Digikam_Internal_Tags_")
+_NOBODY = ("unknown", "unconfirmed", "ignored", "unnamed")
+_IPTC_CAPTION, _IPTC_PROSE, _IPTC_KEYWORDS = 120, (5, 105), (25, 90, 92)
+# Format 1 took these for boilerplate.
+_ONCE_DROPPED = re.compile(
+    r"(created|processed|edited) (with|by) .*|[a-z_]{0,8}[\d_-]{4,}|[\W\d_]*", re.IGNORECASE
+)
 
 
-def descriptions(metadata: Metadata) -> set[str]:
-    texts = [as_text(raw.rstrip(b"\0")) or "" for raw in metadata.descriptions]
-    camera = (metadata.camera or "").casefold()
-    return {
-        text
-        for text in (tidy(text)[:MAX_CAPTION] for text in (*texts, *xmp_descriptions(metadata.xmp)))
-        if not _RUBBISH.search(text)
-        and not (len(text) < 100 and _BOILERPLATE.fullmatch(text))
-        and not (camera and text.casefold() in (camera, camera.partition(" ")[2]))
-    }
+@dataclass(frozen=True)
+class Words:
+    texts: frozenset[str] = frozenset()
+    # Those that format 1 read too. It kept no record of a removal, so their absence is the record.
+    read_before: frozenset[str] = frozenset()
+
+    def __or__(self, other: "Words") -> "Words":
+        return Words(self.texts | other.texts, self.read_before | other.read_before)
 
 
-def xmp_descriptions(xmp: bytes) -> list[str]:
-    if b"description" in xmp and b"<!ENTITY" not in xmp:
-        with suppress(ElementTree.ParseError, ValueError, LookupError):
-            root = ElementTree.fromstring(xmp.strip(b"\0 \r\n"))
-            return [item.text or "" for item in root.iterfind(_XMP_TEXT)]
-    return []
+def in_tags(tags: Tags, camera: str | None) -> Words:
+    def windows(*numbers: int) -> list[str]:
+        values = (tags.main.get(number) for number in numbers)
+        return [v.decode("utf-16-le", "ignore") for v in values if isinstance(v, bytes)]
+
+    def iptc(*numbers: int) -> list[str]:
+        values = (value for n in numbers for value in tags.iptc.get(n, ())[:_MOST_TEXTS])
+        return [as_text(value.rstrip(b"\0")) or "" for value in values]
+
+    described = [*windows(Base.XPTitle, Base.XPComment), *iptc(_IPTC_CAPTION)]
+    if isinstance(text := tags.main.get(Base.ImageDescription), str) and text.strip("\0 "):
+        # Pillow has read this tag's bytes as Latin-1.
+        described.append(as_text(text.encode("latin-1", "replace").rstrip(b"\0")) or "")
+    titles = [tags.text.get(key) for key in ("Title", "Description")]
+    others = [
+        *windows(Base.XPSubject),
+        *iptc(*_IPTC_PROSE),
+        *(t for t in titles if isinstance(t, str)),
+    ]
+    listed = [word for text in windows(Base.XPKeywords) for word in text.split(";")]
+    return (
+        _descriptions(described, camera)
+        | prose(others, camera)
+        | keywords([*listed, *iptc(*_IPTC_KEYWORDS)], _of_programs(tags.xmp))
+        | in_xmp(tags.xmp, camera)
+    )
 
 
-def sidecar_captions(sidecars: Sequence[bytes]) -> frozenset[str]:
-    texts = [text for xmp in contents(sidecars, b".xmp") for text in xmp_descriptions(xmp)]
-    for content in contents(sidecars, b".txt"):
-        lines = list(filter(str.strip, (as_text(content) or "").splitlines()))
-        texts += lines if len(lines) <= _MAX_LINES else []
-    return frozenset(filter(None, (tidy(text)[:MAX_CAPTION] for text in texts)))
+def in_xmp(xmp: Mapping[str, list[str]], camera: str | None) -> Words:
+    listed = [text for name in _XMP_KEYWORDS for text in xmp.get(name, ())]
+    listed += [tree[-1] for tree in _trees(xmp)]
+    described = _descriptions(xmp.get("dc:description", ()), camera)
+    return (
+        (described if "dc:description" in xmp.get("lists", ()) else Words(described.texts))
+        | prose((text for name in _XMP_PROSE for text in xmp.get(name, ())), camera)
+        | keywords(listed, _of_programs(xmp))
+    )
+
+
+def prose(texts: Iterable[str], camera: str | None = None) -> Words:
+    return Words(frozenset(text for text in _tidied(texts) if not is_boilerplate(text, camera)))
+
+
+def keywords(texts: Iterable[str], left_out: Iterable[str] = ()) -> Words:
+    """People choose these, so none is boilerplate."""
+    named = (text for text in _tidied(texts) if text.lower() not in _NOBODY)
+    return Words(frozenset(named).difference(left_out))
+
+
+def _descriptions(texts: Iterable[str], camera: str | None) -> Words:
+    kept = prose(texts, camera).texts
+    before = (text for text in kept if text.isprintable() and not _ONCE_DROPPED.fullmatch(text))
+    return Words(kept, frozenset(before))
+
+
+def _trees(xmp: Mapping[str, list[str]]) -> list[list[str]]:
+    return [text.split(part) for name, part in _XMP_TREES.items() for text in xmp.get(name, ())]
+
+
+def _of_programs(xmp: Mapping[str, list[str]]) -> list[str]:
+    return [word for tree in _trees(xmp) if tree[0] in _PROGRAMS_TREES for word in tree]
+
+
+def _tidied(texts: Iterable[str]) -> list[str]:
+    tidied = (tidy(text[: 100 * MAX_CAPTION].rstrip("\0"))[:MAX_CAPTION] for text in texts)
+    return [text for text in dict.fromkeys(tidied) if is_words(text)][:_MOST_TEXTS]

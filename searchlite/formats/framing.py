@@ -17,14 +17,19 @@ class Framing:
     fit: str = "squash"  # or, as open_clip names them, shortest (crop) or longest (pad)
 
     def pixels(self, picture: "Image") -> bytes:
+        from searchlite.formats.colour import in_srgb
+
+        return in_srgb(self._cut(picture)).tobytes()
+
+    def _cut(self, picture: "Image") -> "Image":
         if self.fit == "squash":
-            return picture.resize((self.side, self.side), self.resample).tobytes()
+            return picture.resize((self.side, self.side), self.resample)
         cropping = self.fit == "shortest"
         measure, whole = (min(picture.size), int) if cropping else (max(picture.size), round)
         size = [max(1, whole(length * self.side / measure)) for length in picture.size]
         left, top = ((round if cropping else int)((n - self.side) / 2) for n in size)
         scaled = picture.resize((size[0], size[1]), self.resample)
-        return scaled.crop((left, top, left + self.side, top + self.side)).tobytes()
+        return scaled.crop((left, top, left + self.side, top + self.side))
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,10 @@ class Uncropped(Framing):
         if scale < 1:
             width, height = (max(1, round(length * scale)) for length in picture.size)
             picture = picture.resize((width, height), self.resample)
-        return picture.width.to_bytes(4) + picture.height.to_bytes(4) + picture.tobytes()
+        return picture.width.to_bytes(4) + picture.height.to_bytes(4) + super().pixels(picture)
+
+    def _cut(self, picture: "Image") -> "Image":
+        return picture
 
     @staticmethod
     def picture(pixels: bytes) -> "Image":

@@ -1,7 +1,11 @@
-"""Reads a JPEG XL's size from its header, since the decoder unpacks everything on opening."""
+"""What the JPEG XL decoder does not give: the size before unpacking, and the metadata's boxes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
 
 _CODESTREAM = b"\xff\x0a"
 _CONTAINER = b"\x00\x00\x00\x0cJXL \r\n\x87\n"
+_MOST_METADATA = 32_000_000
 _RATIOS = [(1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1)]
 
 
@@ -30,17 +34,43 @@ def size_of(data: bytes) -> tuple[int, int]:
     return length(), height
 
 
+def metadata(data: bytes) -> dict[str, bytes]:
+    """Under Pillow's names."""
+    found = {}
+    for kind, start, end in _boxes(data):
+        packed = kind == b"brob"
+        if (kind := data[start : start + 4] if packed else kind) in (b"Exif", b"xml "):
+            content = _unpacked(data[start + 4 : end]) if packed else data[start:end]
+            if kind == b"Exif":  # it starts with the offset of its TIFF header
+                found["exif"] = content[4 + int.from_bytes(content[:4]) :]
+            else:
+                found["xmp"] = content
+    return found
+
+
+def _unpacked(packed: bytes) -> bytes:
+    import imagecodecs
+
+    with suppress(imagecodecs.BrotliError):
+        return bytes(imagecodecs.brotli_decode(packed, out=_MOST_METADATA))
+    return b""
+
+
 def _codestream(data: bytes) -> int:
     if data.startswith(_CODESTREAM):
         return 0
-    at = 0
+    for kind, start, _ in _boxes(data):
+        if kind in (b"jxlc", b"jxlp"):
+            return start + (4 if kind == b"jxlp" else 0)
+    raise ValueError("no picture in this JPEG XL file")
+
+
+def _boxes(data: bytes) -> Iterator[tuple[bytes, int, int]]:
+    """Each one's kind, and where its content starts and ends."""
+    at = 0 if data.startswith(_CONTAINER) else len(data)
     while at < len(data):
-        length, kind, header = int.from_bytes(data[at : at + 4]), data[at + 4 : at + 8], 8
+        length, header = int.from_bytes(data[at : at + 4]) or len(data) - at, 8
         if length == 1:
             length, header = int.from_bytes(data[at + 8 : at + 16]), 16
-        if kind in (b"jxlc", b"jxlp"):
-            return at + header + (4 if kind == b"jxlp" else 0)
-        if length < header:
-            break
-        at += length
-    raise ValueError("no picture in this JPEG XL file")
+        yield data[at + 4 : at + 8], at + header, at + length
+        at += max(length, header)

@@ -1,14 +1,43 @@
 """Which files are worth opening, and how large they may be."""
 
-RAW_SUFFIXES = frozenset({"arw", "cr2", "cr3", "dng", "nef", "nrw", "orf", "raf", "rw2"})
-PHOTO_SUFFIXES = RAW_SUFFIXES | {
-    *("jpg", "jpeg", "jpe", "jfif", "mpo", "heic", "heif", "hif", "avif", "jxl"),
-    *("png", "apng", "webp", "gif", "tif", "tiff", "bmp"),
-}
-VIDEO_SUFFIXES = frozenset(
-    {"3gp", "avi", "flv", "m2ts", "m4v", "mkv", "mov", "mp4", "mpeg", "mpg", "mts", "webm", "wmv"}
+import re
+
+RAW_SUFFIXES = frozenset(
+    "3fr arq arw bay bmq cap cine cr2 cr3 crw cs1 dc2 dcr dcs dng drf erf fff gpr iiq k25 kc2 kdc "
+    "mdc mef mos mrw nef nrw orf ori pef ptx pxn qtk raf raw rdc rw2 rwl rwz sr2 srf srw sti "
+    "x3f".split()
 )
-_HOUSEKEEPING = {"@eadir", "#recycle", "#snapshot", "$recycle.bin", "system volume information"}
+PHOTO_SUFFIXES = RAW_SUFFIXES | set(
+    "jpg jpeg jpe jfif mpo heic heif hif avif jxl png apng webp gif tif tiff bmp "
+    "psd psb jp2 j2k jpf jpx".split()
+)
+VIDEO_SUFFIXES = frozenset("3g2 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv".split())
+# Pictures to their owners, who are told that these are left out.
+UNSUPPORTED_SUFFIXES = frozenset(
+    "afphoto ai bpg cdr clip dcm dds emf eps exr fits flif hdp hdr ico jxr kra lfp ora pam pbm pct "
+    "pcx pdn pgm pict pnm ppm procreate pspimage qoi sai svg svgz tga wdp wmf xcf xpm".split()
+)
+# Not worth a look inside: documents and programs, what editors and cameras keep beside a photo
+# (some of it a small JPEG), and downloads that have not finished.
+IGNORED_SUFFIXES = frozenset(
+    "7z aac c css csv db dll doc docx exe flac gz h htm html hwp hwpx ini java js jsonl lnk log "
+    "m4a md mp3 pdf plist ppt pptx py pyc rar so sqlite srt tar tsv wav xls xlsx xml yaml yml zip "
+    "aae cof cop cos cot dop ithmb lrcat lrf lrprev lrv on1 pp3 thm "
+    "crdownload download part partial tmp jpg_original".split()
+)
+_HOUSEKEEPING = {
+    *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),
+    *("$recycle.bin", "system volume information"),
+}
+_PREVIEW_BUNDLES = (".lrdata", ".lrcat-data")  # Lightroom's
+_SIGNATURE = re.compile(
+    rb"\xff\xd8\xff | \x89PNG\r\n | GIF8[79]a | RIFF....WEBP | II[*+]\0 | MM\0[*+] | 8BPS\0"
+    rb"| BM....\0\0\0\0....[\x0c\x28\x38\x6c\x7c]\0\0\0 | \0\0\0\x0c(?:JXL\ |jP\ \ )\r\n"
+    rb"| \xff\x4f\xff\x51 | ....ftyp(?:hei[cxms]|m[is]f1|avi[fs]|crx\ )"
+    rb"| FUJIFILMCCD-RAW | IIR[OS] | MMOR | IIU\0 | \0MRM | FOVb | II\x1a\0\0\0HEAPCCDR",
+    re.DOTALL | re.VERBOSE,
+)
+SIGNATURE_BYTES = 32
 
 # Room for a 200 MP phone photo and a 30,000 x 10,000 panorama.
 MAX_PIXELS = 320_000_000
@@ -23,8 +52,13 @@ def suffix(name: str) -> str:
     return ending.lower() if stem else ""
 
 
+def starts_a_picture(head: bytes) -> bool:
+    return bool(_SIGNATURE.match(head))
+
+
 def is_housekeeping(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _HOUSEKEEPING
+    lower = name.lower()
+    return name.startswith(".") or lower in _HOUSEKEEPING or lower.endswith(_PREVIEW_BUNDLES)
 
 
 def icloud_name(name: str) -> str | None:

@@ -1,81 +1,84 @@
 """What a photo's own bytes say about it."""
 
 import zlib
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from PIL import ExifTags, Image, IptcImagePlugin
-from PIL.ExifTags import GPS, Base
+from PIL import Image
+from PIL.ExifTags import Base
 
-from searchlite.formats import dates
+from searchlite.formats import dates, descriptions, positions
+from searchlite.formats.dates import Dated, TakenFrom
+from searchlite.formats.descriptions import Words
+from searchlite.formats.positions import Position
+from searchlite.formats.tags import Tags
 
-Position = tuple[float, float]
-
-_IPTC_CAPTION = (2, 120)
+# Not DateTime or ModifyDate, which are when an editor last saved the file.
+XMP_TAKEN, XMP_MADE = ("exif:DateTimeOriginal", "photoshop:DateCreated"), ("xmp:CreateDate",)
+_IPTC_DAY, _IPTC_TIME = 55, 60
 _MPO_ENTRIES = 0xB002
+
+
+@dataclass(frozen=True)
+class Encoding:
+    format: str | None  # as Pillow names it; None for a RAW
+    lossless: bool = False
+    palette: bool = False  # of 256 colours at most
+    steps: tuple[int, ...] = ()  # a JPEG's quantisation table for brightness
+    profile: int = 0  # a checksum of the colour profile; 0 for none
+    more_frames: bool = False  # an animation, or several pages
 
 
 @dataclass(frozen=True)
 class Metadata:
     width: int  # upright
     height: int
-    taken: datetime | None  # on the camera's clock
+    dated: Dated | None  # on the camera's clock
     camera: str | None
     position: Position | None
-    descriptions: tuple[bytes, ...]  # EXIF's and IPTC's, which do not say their encoding
-    xmp: bytes
-    subsecond: str  # the decimals of `taken`, which tell a burst's frames apart; "" if unknown
-    encoding: "Encoding"
+    words: Words
+    encoding: Encoding
+    subsecond: str = ""  # the decimals of `taken`, which tell a burst's frames apart
 
-
-@dataclass(frozen=True)
-class Encoding:
-    format: str | None  # as Pillow names it; None for a RAW
-    lossless: bool
-    palette: bool  # of 256 colours at most
-    steps: tuple[int, ...]  # a JPEG's quantisation table for brightness
-    profile: int  # a checksum of the colour profile; 0 for none
-    more_frames: bool  # an animation, or several pages
-
-
-@dataclass(frozen=True)
-class Tags:
-    """EXIF's three directories."""
-
-    main: Mapping[int, Any] = field(default_factory=dict)
-    detail: Mapping[int, Any] = field(default_factory=dict)
-    gps: Mapping[int, Any] = field(default_factory=dict)
-
-
-def tags_of(read: Callable[[], Image.Exif]) -> Tags:
-    groups: list[dict[int, Any]] = []
-    with suppress(Exception):  # keep what comes before the damage
-        exif = read()
-        groups.append(dict(exif))
-        groups.append(exif.get_ifd(ExifTags.IFD.Exif))
-        groups.append(exif.get_ifd(ExifTags.IFD.GPSInfo))
-    return Tags(*groups)
+    @property
+    def taken(self) -> datetime | None:
+        return self.dated.moment if self.dated else None
 
 
 def describe(tags: Tags, size: tuple[int, int], image: Image.Image) -> Metadata:
-    merged = {**tags.main, **tags.detail}
-    # Not DateTime, which is when an editor last saved the file.
-    times = (_text(merged.get(tag)) for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized))
-    taken = next(filter(None, map(dates.from_exif, times)), None)
-    xmp = image.info.get("xmp") or tags.main.get(Base.XMLPacket) or b""
+    camera = camera_name(tags.main.get(Base.Make), tags.main.get(Base.Model))
+    found = (
+        Dated(moment, source) for source, text in _times(tags) if (moment := dates.from_tag(text))
+    )
     return Metadata(
         *size,
-        taken,
-        _camera(tags.main),
-        _position(tags.gps),
-        _descriptions(tags, image),
-        xmp if isinstance(xmp, bytes) else str(xmp).encode(),
-        _subsecond(merged),
+        min(found, key=lambda dated: dates.may_be_unset(dated.moment), default=None),
+        camera,
+        positions.from_exif(tags.gps) or positions.from_xmp(tags.xmp),
+        descriptions.in_tags(tags, camera),
         _encoding(image),
+        _subsecond({**tags.main, **tags.detail}),
     )
+
+
+def camera_name(make: object, model: object) -> str | None:
+    maker, name = _text(make), _text(model)
+    repeats_make = name.lower().startswith(maker.lower().partition(" ")[0])
+    return (name if repeats_make else f"{maker} {name}".strip()) or None
+
+
+def _times(tags: Tags) -> Iterator[tuple[TakenFrom, str]]:
+    """In the order of trust."""
+    for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized):
+        yield "exif", _text(tags.detail.get(tag) or tags.main.get(tag))
+    for name in (*XMP_TAKEN, *XMP_MADE):
+        for text in tags.xmp.get(name, ()):
+            yield "xmp", text
+    day, time = (b"".join(tags.iptc.get(field, ())[:1]) for field in (_IPTC_DAY, _IPTC_TIME))
+    yield "iptc", _text(day + b" " + time)
+    yield "png", _text(tags.text.get("Creation Time"))
 
 
 def _subsecond(tags: Mapping[int, Any]) -> str:
@@ -92,7 +95,8 @@ def _encoding(image: Image.Image) -> Encoding:
         image.mode in ("P", "PA"),
         tuple(getattr(image, "quantization", {}).get(0, ())),
         zlib.crc32(profile) if isinstance(profile, bytes) else 0,
-        getattr(image, "is_animated", False) and not _only_previews_follow(image),
+        image.format == "PSD"  # its layers
+        or (getattr(image, "is_animated", False) and not _only_previews_follow(image)),
     )
 
 
@@ -103,46 +107,7 @@ def _only_previews_follow(image: Image.Image) -> bool:
     return bool(kinds) and not any(kind.startswith("Multi-Frame") for kind in kinds)
 
 
-def _descriptions(tags: Tags, image: Image.Image) -> tuple[bytes, ...]:
-    found = []
-    with suppress(Exception):  # an odd value here does not spoil the photo
-        # Pillow has read this tag's bytes as Latin-1.
-        found.append(tags.main.get(Base.ImageDescription, "").encode("latin-1"))
-    for tag in (Base.XPTitle, Base.XPComment):  # as Windows Explorer writes them
-        if isinstance(value := tags.main.get(tag), bytes):
-            found.append(value.decode("utf-16-le", "ignore").encode())
-    with suppress(Exception):
-        found.append((IptcImagePlugin.getiptcinfo(image) or {})[_IPTC_CAPTION])  # type: ignore[arg-type]
-    return tuple(value for value in found if isinstance(value, bytes) and value.strip(b"\0 "))
-
-
-def valid_position(latitude: float, longitude: float) -> Position | None:
-    """Devices without a fix write 0, 0."""
-    on_earth = abs(latitude) <= 90 and abs(longitude) <= 180
-    return (latitude, longitude) if on_earth and (latitude or longitude) else None
-
-
 def _text(value: object) -> str:
     if isinstance(value, bytes):
         value = value.decode(errors="replace")
     return value.partition("\0")[0].strip()[:200] if isinstance(value, str) else ""
-
-
-def _camera(tags: Mapping[int, Any]) -> str | None:
-    make, model = _text(tags.get(Base.Make)), _text(tags.get(Base.Model))
-    repeats_make = model.lower().startswith(make.lower().partition(" ")[0])
-    return (model if repeats_make else f"{make} {model}".strip()) or None
-
-
-def _position(gps: Mapping[int, Any]) -> Position | None:
-    def degrees(tag: int, reference: int) -> float:
-        size = sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
-        return -size if _text(gps.get(reference)).upper() in ("S", "W") else size
-
-    try:
-        return valid_position(
-            degrees(GPS.GPSLatitude, GPS.GPSLatitudeRef),
-            degrees(GPS.GPSLongitude, GPS.GPSLongitudeRef),
-        )
-    except (KeyError, TypeError, ValueError, ZeroDivisionError):
-        return None

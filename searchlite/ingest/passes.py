@@ -12,12 +12,14 @@ from searchlite.store.settings import StoredModel
 class Pass(StrEnum):
     METADATA = "metadata"  # size, time, camera, position and descriptions
     VECTORS = "vectors"  # and the sketch
+    # Gives new vectors only where slices or true colours change what the model is shown.
+    LOOK = "look"
     NAME = "name"  # the words of its files' and folders' names
     PLACE = "place"
 
 
 # Raise one, and the next ingest runs that pass again on every photo, and no other pass.
-VERSIONS = {Pass.METADATA: 1, Pass.VECTORS: 1, Pass.NAME: 1, Pass.PLACE: 1}
+VERSIONS = {Pass.METADATA: 2, Pass.VECTORS: 1, Pass.LOOK: 1, Pass.NAME: 1, Pass.PLACE: 1}
 # These work from the database, and the others from the file.
 NAMING = {Pass.NAME, Pass.PLACE}
 READING = set(Pass) - NAMING

@@ -1,5 +1,6 @@
 """Compares the folders with what the library remembers of them."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +9,9 @@ from searchlite import paths
 from searchlite.collection.scope import Scope
 from searchlite.disk.presence import Identity
 from searchlite.disk.scan import Blocked, Found, Scanner
+from searchlite.errors import UnreadablePhoto
+from searchlite.formats import kinds
+from searchlite.formats.original import Original
 from searchlite.ingest.report import IngestReport
 from searchlite.store import files, folders
 from searchlite.store.database import Connection
@@ -17,6 +21,7 @@ from searchlite.store.database import Connection
 class Plan:
     read: list[Found]
     blocked: list[Blocked]
+    foreign: list[files.Failed]  # looked into, and no photos
     gone: list[bytes]
     offline: set[bytes]  # folders and links
     identities: dict[bytes, Identity | None]  # of the folders that have changed
@@ -37,6 +42,7 @@ class Planner:
         self._walked: list[bytes] = []
         self._read: list[Found] = []
         self._blocked: list[Blocked] = []
+        self._foreign: list[files.Failed] = []
         self._gone: files.Stamps = {}
         self._offline: set[bytes] = set()
         self._identities: dict[bytes, Identity | None] = {}
@@ -92,7 +98,14 @@ class Planner:
         read = sorted(self._read, key=lambda found: -found.modified)
         revisits = any(found.path in self._behind for found in read)
         return Plan(
-            read, self._blocked, list(self._gone), self._offline, self._identities, revisits, report
+            read,
+            self._blocked,
+            self._foreign,
+            list(self._gone),
+            self._offline,
+            self._identities,
+            revisits,
+            report,
         )
 
     def _compare(self, seen: Iterable[Found | Blocked], remembered: files.Stamps) -> None:
@@ -100,11 +113,21 @@ class Planner:
         for found in seen:
             stamp, state = remembered.pop(found.path, (None, None))
             if isinstance(found, Blocked):
-                self._blocked.append(found)
-            elif found.stamp != stamp or found.path in self._behind:
-                self._read.append(found)
-            else:
+                if (
+                    state == "present"
+                    or found.is_folder
+                    or _suffix(found.path) in kinds.PHOTO_SUFFIXES
+                ):
+                    self._blocked.append(found)
+            elif found.stamp == stamp and found.path not in self._behind:
                 self._as_before[state] += 1
+            elif state == "present" or _may_be_photo(found.path):
+                self._read.append(found)
+            elif (ending := _suffix(found.path)) in kinds.UNSUPPORTED_SUFFIXES:
+                problem = f"{ending.upper()} is not a supported format"
+                self._foreign.append(files.Failed(found.path, found.stamp, "skipped", problem))
+            else:
+                self._foreign.append(files.Failed(found.path, found.stamp, "other", None))
 
     def _lose(self, unseen: files.Stamps) -> None:
         for path, remembered in unseen.items():
@@ -112,3 +135,16 @@ class Planner:
                 self._offline.add(offline)
             else:
                 self._gone[path] = remembered
+
+
+def _suffix(path: bytes) -> str:
+    return kinds.suffix(os.fsdecode(os.path.basename(path)))
+
+
+def _may_be_photo(path: bytes) -> bool:
+    try:
+        return _suffix(path) in kinds.PHOTO_SUFFIXES or kinds.starts_a_picture(
+            Original.at(path).read(kinds.SIGNATURE_BYTES)
+        )
+    except UnreadablePhoto:
+        return False

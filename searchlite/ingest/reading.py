@@ -1,6 +1,5 @@
 """The step that each new or changed file goes through: read, hash, and the passes that are due."""
 
-import hashlib
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable
@@ -12,13 +11,15 @@ import numpy as np
 
 from searchlite.disk.scan import Blocked, Found
 from searchlite.errors import UnreadablePhoto
-from searchlite.formats.decode import NeedsRoom
+from searchlite.formats import sidecars
+from searchlite.formats.decode import View
 from searchlite.formats.decoders import Decoders
-from searchlite.formats.descriptions import descriptions, sidecar_captions
+from searchlite.formats.descriptions import Words
 from searchlite.formats.metadata import Metadata
-from searchlite.formats.sidecars import Takeout, read_takeout
+from searchlite.formats.original import Original, Unavailable
+from searchlite.formats.sidecars import Beside
 from searchlite.ingest.passes import Pass
-from searchlite.store.photos import Facts, TakenFrom
+from searchlite.store.photos import Facts
 from searchlite.store.vectors import Part
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Content:
 
     passes: set[Pass]
     facts: Facts
-    captions: set[str]
+    words: Words
     sketch: bytes
     parts: list[Part]
 
@@ -45,8 +46,7 @@ class Read:
     digest: bytes
     size: int
     content: Content | None  # None where no pass was due
-    takeout: Takeout
-    captions: frozenset[str]  # from its sidecars
+    beside: Beside
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,18 @@ class Reader:
 
     def __call__(self, file: Found) -> Outcome:
         try:
-            with self._decoders.reading(file.path) as data:
-                due = self._due(digest := hashlib.sha256(data).digest())
-                content = self._once(digest, data, due) if due else None
-            beside = read_takeout(file.sidecars), sidecar_captions(file.sidecars)
-            return Read(file, digest, len(data), content, *beside)
-        except NeedsRoom as error:  # there may be more another time
+            original = Original.at(file.path)
+            due = self._due(digest := original.digest())
+            content = self._once(digest, original, due) if due else None
+            return Read(file, digest, original.size, content, sidecars.read(file.sidecars))
+        except Unavailable as error:
             return Blocked(file.path, str(error))
         except UnreadablePhoto as error:
             return Broken(file, str(error))
         except OSError as error:
             return Blocked(file.path, f"unreadable: {error.strerror}")
 
-    def _once(self, digest: bytes, data: bytes, due: set[Pass]) -> Content:
+    def _once(self, digest: bytes, original: Original, due: set[Pass]) -> Content:
         mine: Future[Content] = Future()
         with self._claiming:
             first = self._recent.setdefault(digest, mine)
@@ -94,32 +93,31 @@ class Reader:
                 self._recent.popitem(last=False)
         if first is mine:
             try:
-                mine.set_result(self._content(data, due))
+                mine.set_result(self._content(original, due))
             except BaseException as error:
                 mine.set_exception(error)
-                # Its traceback would keep the file's bytes in memory.
-                self._recent.pop(digest, None)
+                self._recent.pop(digest, None)  # another copy may be readable
         return first.result()
 
-    def _content(self, data: bytes, due: set[Pass]) -> Content:
-        decoded = self._decoders.for_model(data, self._encoder.manifest.framing)
-        parts = [self._embed(decoded.pixels)] if Pass.VECTORS in due else []
+    def _content(self, original: Original, due: set[Pass]) -> Content:
+        decoded = self._decoders.for_model(original, self._encoder.manifest.framing)
+        if Pass.LOOK in due and not decoded.as_stored:
+            due = due | {Pass.VECTORS}
+        parts = list(map(self._embed, decoded.views)) if Pass.VECTORS in due else []
         metadata = decoded.metadata
-        return Content(due, _facts(metadata), descriptions(metadata), decoded.sketch, parts)
+        return Content(due, _facts(metadata), metadata.words, decoded.sketch, parts)
 
-    def _embed(self, pixels: bytes) -> Part:
-        vector = self._encoder.embed_photo(pixels, many=True)
+    def _embed(self, view: View) -> Part:
+        vector = self._encoder.embed_photo(view.pixels, many=True)
         if not np.isfinite(vector).all() or not vector.any():
             raise UnreadablePhoto("the model gives no usable vector for it")
         # The recipe only now: the CPU may have taken over from a GPU.
-        return Part(vector, self._encoder.manifest.recipe)
+        return Part(vector, self._encoder.manifest.recipe, view.at)
 
 
 def _facts(found: Metadata) -> Facts:
-    source: TakenFrom | None = "exif" if found.taken else None
-    return Facts(
-        found.width, found.height, found.taken, source, found.camera, *found.position or ()
-    )
+    taken, source = found.dated or (None, None)
+    return Facts(found.width, found.height, taken, source, found.camera, *found.position or ())
 
 
 def in_threads(

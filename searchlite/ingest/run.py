@@ -14,7 +14,7 @@ from searchlite.context import Context
 from searchlite.disk.presence import is_vacant
 from searchlite.errors import UsageError
 from searchlite.ingest import naming
-from searchlite.ingest.commit import commit_failures, commit_outcomes
+from searchlite.ingest.commit import commit_failures, commit_outcomes, commit_unread
 from searchlite.ingest.model_switch import choose_model, continue_switch
 from searchlite.ingest.passes import Pass, Standard
 from searchlite.ingest.pipeline import Compute, process
@@ -106,7 +106,7 @@ def _prepare(
         elif located:
             planner.add_files(located.paths)
         plan = planner.finish()
-    if plan.read or plan.gone or scope != before or request.model or located:
+    if plan.read or plan.gone or plan.foreign or scope != before or request.model or located:
         database.check()
     if request.model:
         choose_model(context, request.model, progress)
@@ -123,7 +123,7 @@ def _prepare(
 
 
 def _conclude(connection: Connection, plan: Plan) -> IngestReport:
-    report = commit_failures(connection, plan.blocked)
+    report = commit_failures(connection, plan.blocked) + commit_unread(connection, plan.foreign)
     # Last, so that a photo that has moved is never out of the results.
     files.mark_missing(connection, plan.gone)
     inherit_from_vanished(connection, plan.gone)

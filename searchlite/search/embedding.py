@@ -1,6 +1,5 @@
 """Texts and photos as the vectors that searches compare."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -157,27 +156,30 @@ def _picture(
         if ours and (vector := _stored(context, model, picture.id)) is not None:
             return vector, picture.id
         picture = picture.path
+    from searchlite.formats.appearance import orientation_of, upright
+    from searchlite.formats.decode import views_of
+    from searchlite.formats.original import Original
+
     if isinstance(picture, os.PathLike):
         try:
-            with context.decoders.reading(Speller().real(picture)) as data:
-                with context.database.reading() as connection:
-                    known = photos.by_digest(connection, [hashlib.sha256(data).digest()])
-                for photo in known.values():
-                    if (vector := _stored(context, model, photo.id)) is not None:
-                        return vector, photo.id
-                framing = context.encoder(model).manifest.framing
-                pixels = context.decoders.for_model(data, framing).pixels
-        except (UnreadablePhoto, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
-            message = f"Cannot read {os.fspath(picture)}: {cause}. Try another photo."
+            original = Original.at(Speller().real(picture))
+            digest = original.digest()
+            with context.database.reading() as connection:
+                known = photos.by_digest(connection, [digest])
+            for photo in known.values():
+                if (vector := _stored(context, model, photo.id)) is not None:
+                    return vector, photo.id
+            framing = context.encoder(model).manifest.framing
+            views = context.decoders.for_model(original, framing).views
+        except UnreadablePhoto as error:
+            message = f"Cannot read {os.fspath(picture)}: {error}. Try another photo."
             raise UnreadablePhoto(message) from None
     else:
-        from searchlite.formats.appearance import as_seen, orientation_of
-
         picture.load()
         framing = context.encoder(model).manifest.framing
-        pixels = framing.pixels(as_seen(picture, framing.side, orientation_of(picture)))
-    return context.encoder(model).embed_photo(pixels, many), None
+        views = views_of(upright(picture, framing.side, orientation_of(picture)), framing)
+    encoder = context.encoder(model)
+    return unit(np.sum([encoder.embed_photo(view.pixels, many) for view in views], 0)), None
 
 
 def _stored(context: Context, model: StoredModel, photo_id: int) -> Floats | None:

@@ -65,8 +65,18 @@ def add(connection: Connection, pairs: Iterable[Pair], origin: Origin) -> int:
 def remove(connection: Connection, chosen: Sequence[StoredCaption]) -> None:
     """At the user's word, so that a description in the file does not come back."""
     connection.execute(delete(captions).where(among(captions.c.id, (c.id for c in chosen))))
-    described = (caption for caption in chosen if caption.origin == "embedded")
-    if rows := [{"photo_id": c.photo_id, "text": c.text, "kind": "removed"} for c in described]:
+    _keep_off(connection, (Pair(c.photo_id, c.text) for c in chosen if c.origin == "embedded"))
+
+
+def note_removed(connection: Connection, photo_id: int, once_added: frozenset[str]) -> None:
+    """Those that the photo no longer has were removed by the user."""
+    if once_added:
+        gone = once_added - {caption.text for caption in of_photos(connection, [photo_id])}
+        _keep_off(connection, (Pair(photo_id, text) for text in gone))
+
+
+def _keep_off(connection: Connection, pairs: Iterable[Pair]) -> None:
+    if rows := [{**pair._asdict(), "kind": "removed"} for pair in pairs]:
         connection.execute(insert(refusals).prefix_with("OR IGNORE"), rows)
 
 

@@ -21,12 +21,12 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite import paths
+from searchlite.formats.dates import TakenFrom
 from searchlite.store.clauses import PRESENT, among, beneath, having_any
-from searchlite.store.photos import TakenFrom
 from searchlite.store.schema import files, photos, places
 from searchlite.store.selection import EVERYTHING, Selection, condition
 
-State = Literal["present", "missing", "skipped"]
+State = Literal["present", "missing", "skipped", "other"]
 Stamps = dict[bytes, tuple[bytes, State]]
 
 
@@ -53,7 +53,7 @@ class Failed(NamedTuple):
     path: bytes
     stamp: bytes
     state: State
-    problem: str
+    problem: str | None
 
 
 class Location(NamedTuple):

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
+from searchlite.formats.dates import TakenFrom
 from searchlite.store.clauses import among, having_any
 from searchlite.store.schema import files, photos, sketches
 
-TakenFrom = Literal["exif", "takeout", "name", "file"]
 Versions = Mapping[str, int]  # of the passes that have run
 
 

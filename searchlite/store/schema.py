@@ -96,14 +96,14 @@ files = Table(
     Column("path", LargeBinary, nullable=False, unique=True),
     Column("comparable", LargeBinary, nullable=False),
     Column("stamp", LargeBinary, nullable=False),  # empty where the file is to be tried again
-    Column("state", Text, nullable=False),  # present, missing or skipped
+    Column("state", Text, nullable=False),  # present, missing, skipped, or other: no photo
     Column("problem", Text),
     # The last photo that was read here, also once the file is missing or skipped.
     Column("photo_id", ForeignKey("photos.id", ondelete="SET NULL")),
     Column("size", Integer),
-    # The photo's own time and place or, failing those, what this file's surroundings say.
+    # The photo's own time and place, or what this file's sidecars, name and folders say.
     Column("taken", DateTime),
-    Column("taken_from", Text),  # exif, takeout, name or file
+    Column("taken_from", Text),
     Column("latitude", Float),
     Column("longitude", Float),
     Column("place_id", ForeignKey("places.id")),

@@ -8,6 +8,7 @@ import numpy as np
 
 from searchlite.context import Context
 from searchlite.errors import SearchliteError, UnreadablePhoto
+from searchlite.formats.original import Original
 from searchlite.model.heads import Heads, project
 from searchlite.progress import OnProgress, Progress
 from searchlite.store import files, heads, vectors
@@ -75,9 +76,9 @@ def _views(
 
     def embed(place: int) -> Floats | None:
         try:
-            with decoders.reading(paths[place]) as data:
-                pair = decoders.views(data, encoder.manifest.framing, f"{seed} {place}")
-        except (OSError, UnreadablePhoto):
+            original = Original.at(paths[place])
+            pair = decoders.edits(original, encoder.manifest.framing, f"{seed} {place}")
+        except UnreadablePhoto:
             return None
         return np.array([encoder.embed_photo(pixels, many=True) for pixels in pair])
 

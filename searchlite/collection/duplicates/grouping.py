@@ -75,7 +75,7 @@ class Grouping:
                 keeper.picture(self._decoders, copy),
                 copy.picture(self._decoders, keeper),
             )
-        except (OSError, UnreadablePhoto):
+        except UnreadablePhoto:
             return "other"
         grey = keeper.colour and not copy.colour
         if not same_picture(kept, copied, grey, _recoloured(keeper, copy)):

@@ -55,7 +55,7 @@ def find_duplicates(context: Context, progress: OnProgress) -> list[Duplicates]:
             typed[caption.photo_id] |= {caption.text} if caption.origin == "typed" else set()
     pool, decoders = ThreadPoolExecutor(_THREADS), context.decoders
     try:
-        held = _files_now(photos, digests, decoders, pool, progress)
+        held = _files_now(photos, digests, pool, progress)
         crowds = [left for crowd in crowds if len(left := [id for id in crowd if held[id]]) > 1]
         groups = []
         for picture in _pictures(crowds, held, digests, decoders, pool, progress):
@@ -75,7 +75,6 @@ def find_duplicates(context: Context, progress: OnProgress) -> list[Duplicates]:
 def _files_now(
     photos: dict[int, Photo],
     digests: dict[int, bytes],
-    decoders: Decoders,
     pool: Executor,
     progress: OnProgress,
 ) -> dict[int, list[File]]:
@@ -84,7 +83,7 @@ def _files_now(
 
     def check(id: int) -> list[File]:
         found = [there[name] for name in names[id] if name in there]
-        return on_disk.distinct_files(found, digests[id], decoders)
+        return on_disk.distinct_files(found, digests[id])
 
     held = {}
     for id, found in zip(names, pool.map(check, names), strict=True):
@@ -104,7 +103,7 @@ def _pictures(
     """Those that have copies."""
 
     def look(id: int) -> Rendition | None:
-        with suppress(OSError, UnreadablePhoto):
+        with suppress(UnreadablePhoto):
             return look_at(id, digests[id], held[id], decoders)
         return None
 

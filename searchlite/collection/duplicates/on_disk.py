@@ -1,6 +1,5 @@
 """Which of a photo's recorded paths are distinct files that still hold it."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,9 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from searchlite import paths
+from searchlite.disk import apple
 from searchlite.disk.scan import Found, Scanner
 from searchlite.errors import UnreadablePhoto
-from searchlite.formats.decoders import Decoders
+from searchlite.formats.original import Original
 
 
 class Standing(NamedTuple):
@@ -32,12 +32,12 @@ class File:
 
 
 def present(recorded: Iterable[bytes]) -> dict[bytes, Found]:
-    """Without cloud placeholders, which reading would download."""
-    seen = Scanner([], [], b"").examine(recorded)
+    """Without cloud placeholders, which reading would download, or what Apple's Photos owns."""
+    seen = Scanner([], [], b"").examine(path for path in recorded if not apple.is_inside(path))
     return {found.path: found for found in seen if isinstance(found, Found)}
 
 
-def distinct_files(names: list[Found], digest: bytes, decoders: Decoders) -> list[File]:
+def distinct_files(names: list[Found], digest: bytes) -> list[File]:
     """Each under one name, and the one to keep first."""
     by_identity = defaultdict(list)
     for name in names:
@@ -50,7 +50,7 @@ def distinct_files(names: list[Found], digest: bytes, decoders: Decoders) -> lis
     found = []
     for aliases in by_identity.values():
         name, status = min(aliases, key=lambda alias: _indirectness(alias[0].path))
-        if _holds(name.path, digest, decoders):
+        if _holds(name.path, digest):
             real, hard_linked = not os.path.islink(name.path), status.st_nlink > 1
             linked = hard_linked or len(aliases) > 1
             standing = Standing(real, bool(name.sidecars), linked, -status.st_mtime)
@@ -64,8 +64,8 @@ def _indirectness(path: bytes) -> tuple[bool, bool, bytes]:
     return os.path.islink(path), paths.real(os.fsdecode(path)) != path, path
 
 
-def _holds(path: bytes, digest: bytes, decoders: Decoders) -> bool:
+def _holds(path: bytes, digest: bytes) -> bool:
     """By its bytes and not its stamp, since someone will delete a file on this answer."""
-    with suppress(OSError, UnreadablePhoto), decoders.reading(path) as data:
-        return hashlib.sha256(data).digest() == digest
+    with suppress(UnreadablePhoto):
+        return Original.at(path).digest() == digest
     return False

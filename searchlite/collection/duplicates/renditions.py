@@ -1,6 +1,5 @@
 """A candidate for a duplicate, as its own file shows it."""
 
-import hashlib
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +11,11 @@ from searchlite.collection.duplicates.on_disk import File
 from searchlite.errors import UnreadablePhoto
 from searchlite.formats.decode import Decoded
 from searchlite.formats.decoders import Decoders
+from searchlite.formats.descriptions import Words
 from searchlite.formats.framing import Framing, Uncropped
 from searchlite.formats.kinds import RAW_SUFFIXES, suffix
 from searchlite.formats.metadata import Metadata
+from searchlite.formats.original import Original
 
 # At half this side, a desktop's screenshot is often nearer to one that differs in a digit than
 # to its own copy.
@@ -61,7 +62,7 @@ def look_at(id: int, digest: bytes, files: list[File], decoders: Decoders) -> Re
         id,
         digest,
         files,
-        replace(decoded.metadata, descriptions=(), xmp=b""),  # which may be large
+        replace(decoded.metadata, words=Words()),  # which may be large
         raw=named_raw and decoded.metadata.encoding.format is None,
         colour=bool(max(np.abs(red - green).max(), np.abs(blue - green).max()) > _GREY_SPREAD),
         edges=(grey - blurred(grey)).round().clip(-127, 127).astype(np.int8),
@@ -69,7 +70,7 @@ def look_at(id: int, digest: bytes, files: list[File], decoders: Decoders) -> Re
 
 
 def _decoded(file: File, digest: bytes, framing: Framing, decoders: Decoders) -> Decoded:
-    with decoders.reading(file.path) as data:
-        if hashlib.sha256(data).digest() != digest:
-            raise UnreadablePhoto("changed while it was being compared")
-        return decoders.for_model(data, framing)
+    original = Original.at(file.path)
+    if original.digest() != digest:
+        raise UnreadablePhoto("changed while it was being compared")
+    return decoders.for_model(original, framing, sliced=False)

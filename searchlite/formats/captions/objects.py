@@ -1,9 +1,9 @@
-"""JSON: one object a line, a list of objects, or COCO's captions."""
+"""JSON: one object a line, a list of objects, or the captions of COCO, Karpathy or kohya."""
 
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from searchlite.formats.captions.rows import (
@@ -15,6 +15,7 @@ from searchlite.formats.captions.rows import (
     is_name_field,
     is_text_field,
 )
+from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
 
 _SPACE = re.compile(r"\s*")
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -26,6 +27,16 @@ def read_objects(opened: Opener) -> Iterator[Row]:
     for line, value in _values(opened):
         if isinstance(value, dict) and "annotations" in value and "images" in value:
             yield from _coco(value)
+        elif isinstance(value, dict) and isinstance(value.get("images"), list):  # Karpathy's
+            for number, item in enumerate(_drained(value["images"]), 1):
+                yield from _rows(f"image {number}", item)
+        elif isinstance(value, dict) and value and _is_keyed(value):  # kohya's
+            for number, (name, said) in enumerate(value.items(), 1):
+                record = said if isinstance(said, dict) else {"text": said}
+                texts = [record[key] for key in record if is_text_field(key)] or [
+                    record.get("tags")
+                ]
+                yield from _rows(f"item {number}", {"file_name": name, "text": texts[0]})
         elif isinstance(value, list):
             for number, item in enumerate(_drained(value), 1):
                 yield from _rows(f"item {number}", item)
@@ -76,14 +87,25 @@ def _drained(items: list[Any]) -> Iterator[Any]:
         yield items.pop()
 
 
+def _is_keyed(document: dict[str, Any]) -> bool:
+    """By the photos' names."""
+    return not any(map(is_name_field, islice(document, 50))) and all(
+        isinstance(value, dict) or suffix(key) in PHOTO_SUFFIXES for key, value in document.items()
+    )
+
+
 def _rows(place: str, record: Any) -> list[Row]:
     fields = record.items() if isinstance(record, dict) else ()
     names = [value for key, value in fields if is_name_field(key) and isinstance(value, str)]
     digest = next((as_digest(value) for key, value in fields if is_digest_field(key)), None)
     values = [value for key, value in fields if is_text_field(key)]
     texts = [text for value in values for text in (value if isinstance(value, list) else [value])]
+    texts = [text.get("raw") if isinstance(text, dict) else text for text in texts]
+    name = names[0] if names else ""
+    if len(names) > 1 and record.get("filename") and not suffix(str(record.get("filepath", "x.y"))):
+        name = f"{record['filepath'] or '.'}/{record['filename']}"  # the path is only its folder
     usable = [str(text) for text in texts if isinstance(text, str | int | float)]
-    return [Row(place, names[0] if names else "", text, digest) for text in usable or [""]]
+    return [Row(place, name, text, digest) for text in usable or [""]]
 
 
 def _coco(document: dict[str, Any]) -> Iterator[Row]:

@@ -19,6 +19,7 @@ _NAME_FIELDS = {
 }
 _TEXT_FIELDS = {
     *("text", "caption", "captions", "title", "description", "label", "labels", "comment"),
+    "sentences",
     *("설명", "캡션", "제목", "내용", "라벨", "레이블", "사진설명"),
 }
 

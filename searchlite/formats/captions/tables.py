@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 Record = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 _SAMPLE_LINES = 200
+_NUMBERED = re.compile(r"(?<=[A-Za-z]{3})(?:\.\d)?#\d+$")  # Flickr's token files: a.jpg#0
 # A spreadsheet would run a cell that starts so, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -57,6 +58,7 @@ def read_table(opened: Opener) -> Iterator[Row]:
             )
         texts = [_unguarded(cells[c]) for c in columns if c < len(cells) and cells[c]]
         name = _unguarded(cells[name_column]) if name_column < len(cells) else ""
+        name = _NUMBERED.sub("", name)
         digest = next((as_digest(cells[c]) for c in digest_columns if c < len(cells)), None)
         for text in texts or [""]:
             yield Row(f"line {line}", name, text, digest)
@@ -155,7 +157,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _is_photo(cell: str) -> bool:
-    return suffix(cell) in PHOTO_SUFFIXES
+    return suffix(_NUMBERED.sub("", cell)) in PHOTO_SUFFIXES
 
 
 def _names_photo(cells: list[str], column: int) -> bool:

@@ -95,6 +95,8 @@ def _record_passes(op: Operations) -> None:
         "UPDATE photos SET passes = ?, taken_from = CASE WHEN taken IS NOT NULL THEN 'exif' END",
         ('{"metadata":1,"vectors":1}',),
     )
+    # The decoders now open more.
+    op.execute("UPDATE files SET stamp = x'' WHERE state = 'skipped'")
     op.create_index("ix_photos_passes", "photos", ["passes"])
 
 

@@ -1,0 +1,72 @@
+"""A user's file, which one process hashes and another decodes."""
+
+import hashlib
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+from searchlite.errors import UnreadablePhoto
+from searchlite.formats.kinds import MAX_BYTES, suffix
+
+
+class Unavailable(UnreadablePhoto):
+    """No fault of the file's content: another try may succeed."""
+
+
+@dataclass(frozen=True)
+class Original:
+    """Reading fails once the file has changed, so a digest and a picture always go together."""
+
+    path: bytes
+    size: int
+    times: tuple[int, int]
+
+    @classmethod
+    def at(cls, path: bytes | os.PathLike[str]) -> Self:
+        with _reporting():
+            status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadablePhoto("not a regular file")
+        if not status.st_size:
+            raise UnreadablePhoto("empty file")
+        if status.st_size > MAX_BYTES:
+            raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
+        return cls(os.fsencode(path), status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+
+    @property
+    def suffix(self) -> str:
+        return suffix(os.fsdecode(os.path.basename(self.path)))
+
+    @contextmanager
+    def opened(self) -> Iterator[io.BufferedReader]:
+        with _reporting():
+            file = open(self.path, "rb", opener=_without_waiting)  # noqa: SIM115
+        with file:
+            yield file
+        if self.at(self.path) != self:
+            raise Unavailable("changed while it was being read")
+
+    def read(self, count: int = -1) -> bytes:
+        with self.opened() as file, _reporting():
+            return file.read(count)
+
+    def digest(self) -> bytes:
+        with self.opened() as file, _reporting():
+            return hashlib.file_digest(file, "sha256").digest()
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """Opening a pipe that has taken the file's place would wait for ever."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
+
+
+@contextmanager
+def _reporting() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Unavailable(f"unreadable: {error.strerror}") from None
