@@ -7,6 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 from hypothesis import settings
+from PIL import Image
 from support import DATA, TESTS, photo
 
 from searchlite import Library
@@ -79,7 +80,9 @@ def samples(tmp_path_factory):
     for name in ("astronaut.png", "camera.png", "chelsea.png", "coffee.png", "coins.png"):
         shutil.copy(Path(skimage.__file__).parent / "data" / name, folder)
     for name in ("motorcycle_left.png", "page.png", "rocket.jpg"):
-        shutil.copy(Path(skimage.__file__).parent / "data" / name, folder)
+        # Without the colour profile, which open_clip would not apply.
+        with Image.open(Path(skimage.__file__).parent / "data" / name) as image:
+            image.save(folder / name, icc_profile=None, quality=95)
     return folder
 
 

@@ -305,7 +305,9 @@ def test_many_similar_screenshots_cost_a_few_decodings_each(library, photos, mon
         scaled(image, 0.7).save(photos / f"{number}.jpg")
     library.ingest()
     decodings, decode = [], Decoders.for_model
-    monkeypatch.setattr(Decoders, "for_model", lambda *a: decodings.append(1) or decode(*a))
+    monkeypatch.setattr(
+        Decoders, "for_model", lambda *a, **k: decodings.append(1) or decode(*a, **k)
+    )
     assert groups(library) == sorted([f"{number}.png", f"{number}.jpg"] for number in range(40))
     assert 80 <= len(decodings) <= 6 * 80
 

@@ -74,7 +74,7 @@ def test_pipes_and_devices_are_not_opened(library, photos):
 def test_cloud_placeholders_are_not_opened(mark):
     status = SimpleNamespace(st_mode=0o100644, **mark)
     entry = SimpleNamespace(path="a.jpg", name="a.jpg", stat=lambda: status)
-    assert "placeholder" in scan._examine(entry, {}).reason
+    assert "placeholder" in scan._examine(entry, []).reason
 
 
 def test_a_photo_that_icloud_evicts_stays_searchable(filled, photos):

@@ -17,6 +17,7 @@ from searchlite.store import files
 
 THUMBNAIL_SIDE = 480
 MAX_SIDE = 4096
+_EDITION = 2  # raise it when pictures come to look different
 CACHE_BYTES = 500_000_000
 
 
@@ -41,7 +42,7 @@ class Thumbnails:
             known = files.by_path(connection, [row.path for row in rows])
         if not rows:
             raise UnreadablePhoto("That photo is not in the library.")
-        cached = self._folder / f"{rows[0].digest.hex()}.preview"
+        cached = self._folder / f"{rows[0].digest.hex()}-{_EDITION}.thumbnail"
         if side is None:
             with suppress(OSError):
                 kept = cached.read_bytes()

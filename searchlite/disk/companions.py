@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -22,37 +22,42 @@ class Companions:
         self._listing = cache(listing)
         self._parts = cache(_parts)
 
-    def elsewhere(self, folder: str) -> list[Listing]:
+    def finder(self, folder: str, here: Listing) -> Callable[[str], list[str]]:
+        """Gives the sidecars of a photo in `folder`, by its name."""
+        elsewhere = self._elsewhere(folder)
+        has_json = elsewhere or any(name.endswith(".json") for name in here)
+
+        def takeout(name: str, photos: Iterable[str]) -> list[str]:
+            wanted = [json for photo in photos for json in sidecars.takeout_names(photo)]
+            # Where a part holds a photo of this name itself, its JSON is about that one.
+            places = [here, *(other for other in elsewhere if name not in other)]
+            return [place[json] for place in places for json in wanted if json in place]
+
+        def find(photo: str) -> list[str]:
+            name = folded(photo)
+            found = [here[caption] for caption in sidecars.caption_names(name) if caption in here]
+            if has_json:
+                found += takeout(name, [name]) or takeout(name, sidecars.unedited_names(name))
+            return found and list(dict.fromkeys(found))
+
+        return find if here or elsewhere else lambda _: []
+
+    def _elsewhere(self, folder: str) -> list[Listing]:
         """The same folder in the export's other parts."""
         if not _PART.search(folder):
             return []
         path = Path(folder)
-        part = next(step for step in (path, *path.parents) if _PART.search(step.name))
+        part = next((step for step in (path, *path.parents) if _PART.search(step.name)), path)
         others = (other / path.relative_to(part) for other in self._parts(part))
         return [found for other in others if (found := self._listing(str(other)))]
 
 
-def sidecars_of(photo: str, here: Listing, elsewhere: list[Listing]) -> list[str]:
-    name = folded(photo)
-    # Where a part holds a photo of this name itself, its JSON is about that one.
-    places = [here, *(other for other in elsewhere if name not in other)]
-
-    def takeout(photos: Iterable[str]) -> Iterator[str]:
-        wanted = [json for photo in photos for json in sidecars.takeout_names(photo)]
-        return (place[json] for place in places for json in wanted if json in place)
-
-    captions = [here[caption] for caption in sidecars.caption_names(name) if caption in here]
-    found = [*captions, *(list(takeout([name])) or takeout(sidecars.unedited_names(name)))]
-    return list(dict.fromkeys(found))
-
-
 def with_sidecars(files: Iterable[bytes]) -> set[bytes]:
     """Those of `files`, there or not, that have a sidecar lying at their place."""
-    listed = cache(listing)
+    companions = Companions()
+    finder = cache(lambda folder: companions.finder(folder, listing(folder)))
     parted = {file: os.path.split(os.fsdecode(file)) for file in files}
-    return {
-        file for file, (folder, name) in parted.items() if sidecars_of(name, listed(folder), [])
-    }
+    return {file for file, (folder, name) in parted.items() if finder(folder)(name)}
 
 
 def listing(folder: str) -> Listing:

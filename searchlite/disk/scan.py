@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from searchlite import paths
 from searchlite.disk import apple
-from searchlite.disk.companions import Companions, Listing, sidecars_of
+from searchlite.disk.companions import Companions
 from searchlite.disk.presence import Identity, identity_of, is_litter
 from searchlite.formats import sidecars
 from searchlite.formats.kinds import (
@@ -159,9 +159,11 @@ class Scanner:
                 self.videos += 1
             elif ending not in IGNORED_SUFFIXES:
                 photos.append(entry)
-        elsewhere = self._companions.elsewhere(os.path.dirname(photos[0])) if photos else []
+        if not photos:
+            return
+        sidecars_of = self._companions.finder(os.path.dirname(photos[0]), beside)
         for entry in photos:
-            if not _is_hidden(entry) and (found := _examine(entry, beside, elsewhere)):
+            if not _is_hidden(entry) and (found := _examine(entry, sidecars_of(entry.name))):
                 yield found
 
     def _leaves_out(self, name: str, path: str, top: str) -> bool:
@@ -178,7 +180,7 @@ def has_changed(path: bytes, stamp: bytes) -> bool:
     return not stamp.startswith(_stamp(os.stat(path)))
 
 
-def _examine(entry: Entry, beside: Listing, elsewhere: list[Listing]) -> Found | Blocked | None:
+def _examine(entry: Entry, beside: list[str]) -> Found | Blocked | None:
     path = os.fsencode(entry.path)
     try:
         status = entry.stat()
@@ -189,7 +191,7 @@ def _examine(entry: Entry, beside: Listing, elsewhere: list[Listing]) -> Found |
     if obstacle := _obstacle(status):
         return Blocked(path, obstacle)
     stamp, companions = _stamp(status), []
-    for sidecar in sidecars_of(entry.name, beside, elsewhere) if beside or elsewhere else ():
+    for sidecar in beside:
         with suppress(OSError):
             if not _obstacle(own := os.stat(sidecar)):
                 stamp += _stamp(own)

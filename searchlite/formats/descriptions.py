@@ -23,7 +23,7 @@ _XMP_TREES = {
     "microsoft:LastKeywordXMP": "/",
 }
 _PROGRAMS_TREES = ("darktable", "_Digikam_Internal_Tags_")
-_NOBODY = ("unknown", "unconfirmed", "ignored", "unnamed")
+_NOBODY = ("unknown", "unconfirmed", "ignored", "unnamed", "null")
 _IPTC_CAPTION, _IPTC_PROSE, _IPTC_KEYWORDS = 120, (5, 105), (25, 90, 92)
 # Format 1 took these for boilerplate.
 _ONCE_DROPPED = re.compile(

@@ -38,11 +38,10 @@ class Beside:
     words: Words = Words()  # noqa: RUF009
 
 
-def caption_names(photo: str) -> Iterator[str]:
+def caption_names(photo: str) -> list[str]:
     """Like all the names here, NFC and in lower case."""
-    for ending in ("txt", "caption", "xmp"):
-        yield f"{photo}.{ending}"
-        yield f"{photo.rpartition('.')[0] or photo}.{ending}"
+    stem = photo.rpartition(".")[0] or photo
+    return [name + ending for ending in (".txt", ".caption", ".xmp") for name in (photo, stem)]
 
 
 def takeout_names(photo: str) -> Iterator[str]:

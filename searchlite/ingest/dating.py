@@ -33,9 +33,7 @@ def capture_time(file: Found, beside: Beside, facts: Facts, roots: Sequence[byte
         if own and span.holds(own.moment):
             return own
         return Dated(modified if modified and span.holds(modified) else span.start, "folder")
-    if own and not facts.camera:  # no clock wrote it, so someone gave a scan its year
-        return own
-    return Dated(modified, "file") if modified else None
+    return own or (Dated(modified, "file") if modified else None)
 
 
 def _folders(path: bytes, roots: Sequence[bytes]) -> tuple[str, ...]:
