@@ -13,6 +13,8 @@ import numpy as np
 from recall import read_answers
 from sets import only
 
+from searchlite import Library
+
 THRESHOLDS = np.arange(0, 0.3, 0.001)
 # An object that fills less of the frame makes a photo neither right nor wrong.
 CLEAR = 0.02
@@ -24,26 +26,30 @@ def f1(said: np.ndarray, right: np.ndarray, total: int) -> np.ndarray:
 
 
 def albums(data: Path, work: Path) -> None:
-    rows = [json.loads(row) for row in (data / "albums" / "objects.jsonl").open(encoding="utf-8")]
     with only(work, data / "albums" / "images") as library:
-        for language, phrase in PHRASES:
-            kinds, ours, fixed = defaultdict(dict), [], []
-            for row in rows:
-                photos, path = kinds[row[language]], data / "albums" / row["file_name"]
-                photos[path] = photos.get(path) or row["share"] >= CLEAR
-            for kind, photos in kinds.items():
-                if sum(photos.values()) < 5:
-                    continue
-                hits = library.search(phrase.format(kind), 10_000)
-                hits = [hit for hit in hits if photos.get(hit.path, True)]
-                right, total = np.array([h.path in photos for h in hits]), sum(photos.values())
-                ours.append(f1(np.array([hit.match for hit in hits]), right, total))
-                fixed.append(f1([hit.score for hit in hits] > THRESHOLDS[:, None], right, total))
-            print(
-                f"albums, {language} {phrase}: F1 {np.mean(ours):.1f} (even kinds"
-                f" {np.mean(ours[::2]):.1f}, odd {np.mean(ours[1::2]):.1f});"
-                f" the best fixed threshold {np.mean(fixed, 0).max():.1f}"
-            )
+        album_scores(library, data)
+
+
+def album_scores(library: Library, data: Path) -> None:
+    rows = [json.loads(row) for row in (data / "albums" / "objects.jsonl").open(encoding="utf-8")]
+    for language, phrase in PHRASES:
+        kinds, ours, fixed = defaultdict(dict), [], []
+        for row in rows:
+            photos, path = kinds[row[language]], data / "albums" / row["file_name"]
+            photos[path] = photos.get(path) or row["share"] >= CLEAR
+        for kind, photos in kinds.items():
+            if sum(photos.values()) < 5:
+                continue
+            hits = library.search(phrase.format(kind), 10_000)
+            hits = [hit for hit in hits if photos.get(hit.path, True)]
+            right, total = np.array([h.path in photos for h in hits]), sum(photos.values())
+            ours.append(f1(np.array([hit.match for hit in hits]), right, total))
+            fixed.append(f1([hit.score for hit in hits] > THRESHOLDS[:, None], right, total))
+        print(
+            f"albums, {language} {phrase}: F1 {np.mean(ours):.1f} (even kinds"
+            f" {np.mean(ours[::2]):.1f}, odd {np.mean(ours[1::2]):.1f});"
+            f" the best fixed threshold {np.mean(fixed, 0).max():.1f}"
+        )
 
 
 def presence(data: Path, work: Path) -> None:

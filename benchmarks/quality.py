@@ -14,6 +14,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import copies
+import screens
+from camera_roll import clips, gate, mixed, writing
 from cutoff import albums, one_answer, presence
 from sets import SETS
 from teaching import alone, grocery, pets, sentences, simclr
@@ -57,6 +59,7 @@ def score_duplicates(groups: list, origins: dict[Path, copies.Origin]) -> None:
 
 
 PARTS = [grocery, pets, alone, sentences, simclr, albums, presence, one_answer, duplicates]
+PARTS += [clips, writing, gate, mixed]
 
 if __name__ == "__main__":
     if len(sys.argv) < 3:
@@ -64,7 +67,8 @@ if __name__ == "__main__":
     data, work = (Path(argument).resolve() for argument in sys.argv[1:3])
     if sys.argv[3:] != ["duplicates"]:
         with Library(work / "all") as everything:
-            everything.ingest(*(data / name for name in SETS))
+            screens.render(work / "screens", 96)
+            everything.ingest(*(data / name for name in SETS), work / "screens")
     for part in PARTS:
         if part.__name__ in sys.argv[3:] or not sys.argv[3:]:
             part(data, work)

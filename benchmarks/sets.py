@@ -6,7 +6,7 @@ from pathlib import Path
 
 from searchlite import Library
 
-SETS = ["everyday", "pets", "grocery"]
+SETS = ["everyday", "pets", "grocery", "clips/videos"]
 SETS += [f"{name}/images" for name in ("albums", "flickr", "imagenet", "tuxpaint")]
 
 

@@ -69,6 +69,7 @@ class Library:
         labels_from_folders: bool | None = None,
         exclude: Sequence[str] = (),
         unexclude: Sequence[str] = (),
+        videos: bool | None = None,
         model: StrPath | None = None,
         device: Device = "auto",
         ray: str | None = None,
@@ -80,7 +81,15 @@ class Library:
 
         compute = Compute(device, ray)
         request = Request(
-            folders, captions, encoding, labels_from_folders, exclude, unexclude, model, compute
+            folders,
+            captions,
+            encoding,
+            labels_from_folders,
+            exclude,
+            unexclude,
+            model,
+            videos,
+            compute,
         )
         return ingest(self._context, request, progress or self._context.progress)
 
@@ -191,9 +200,14 @@ class Library:
 
         return one(self._context.database, photo_id)
 
-    def picture(self, photo: "PhotoRef | bytes", side: int | None = None) -> bytes:
-        """An upright sRGB JPEG of a photo's id or a file's content; with no `side`, a thumbnail."""
-        return self._thumbnails.of(photo, side)
+    def picture(
+        self, photo: "PhotoRef | bytes", side: int | None = None, at: float | None = None
+    ) -> bytes:
+        """An upright sRGB JPEG of a photo's id or a file's content; with no `side`, a thumbnail.
+
+        Of a video it is the frame `at` those seconds, or a hit's best moment.
+        """
+        return self._thumbnails.of(photo, side, at)
 
     def sheet(self, photos: Iterable["PhotoRef"], file: StrPath) -> None:
         """Writes a numbered contact sheet, as a new .jpg or .png."""

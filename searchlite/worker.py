@@ -13,10 +13,10 @@ import subprocess
 import sys
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import cache
-from typing import IO, Self, TypeVar, cast
+from typing import IO, NamedTuple, Self, TypeVar, cast
 
 from searchlite.errors import SearchliteError
 from searchlite.progress import OnProgress, Progress, silent
@@ -42,10 +42,15 @@ class WorkerFailed(RuntimeError):
         self.cause = cause
 
 
+class _Yielded(NamedTuple):
+    value: object
+
+
 class Worker:
     """One child, for one caller at a time."""
 
     def __init__(self, quiet: bool = False) -> None:
+        self.is_idle = True
         self._child = subprocess.Popen(
             # -P: a stray numpy.py in the current folder must not be imported.
             [sys.executable, "-P", "-m", "searchlite.worker"],
@@ -67,14 +72,30 @@ class Worker:
 
         A child that says nothing for `patience` seconds is killed.
         """
+        *_, result = self._replies(job, progress, patience)
+        return cast(Result, result)
+
+    def stream(self, job: Callable[[], Iterator[Result]], patience: float) -> Iterator[Result]:
+        """For a generator. The child stays no further ahead than the pipe allows."""
+        replies = self._replies(job, silent, patience)
+        return (cast(Result, reply.value) for reply in replies if isinstance(reply, _Yielded))
+
+    def _replies(
+        self, job: Callable[[], object], progress: OnProgress, patience: float | None
+    ) -> Iterator[object]:
         assert self._child.stdin and self._child.stdout
+        self.is_idle = False
         with suppress(OSError, ValueError):  # a dead child shows when its reply is read
             _send(self._child.stdin, job)
-        while isinstance(reply := self._receive(self._child.stdout, patience), Progress):
-            progress(reply)
+        while isinstance(reply := self._receive(self._child.stdout, patience), Progress | _Yielded):
+            if isinstance(reply, Progress):
+                progress(reply)
+            else:
+                yield reply
+        self.is_idle = True
         if isinstance(reply, Exception):
             raise reply
-        return cast(Result, reply)
+        yield reply
 
     def _receive(self, stream: IO[bytes], patience: float | None) -> object:
         stalled = threading.Event()
@@ -159,7 +180,11 @@ def _serve() -> None:
 
 def _answer(job: Callable[[], object]) -> object:
     try:
-        return job()
+        if not isinstance(result := job(), Generator):
+            return result
+        for value in result:
+            _send(_replies(), _Yielded(value))
+        return None
     except SearchliteError as error:
         return error
     except OSError as error:

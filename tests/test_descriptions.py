@@ -66,11 +66,16 @@ def test_short_texts_in_windows_code_pages_are_read_right(tmp_path, text, encodi
             "HELLOMOTO",
             "bsh",
             "hdrpl",
-            "oznor",
+            "oznorWO",
             "smart",
         ),
         *("CameraID=0.FrameCount=12.Version=9.2", "filter: 0; touch: (-1, -1); scene: 8; hdr: 1;"),
-        *("Processed with VSCO with c1 preset", "Created with GIMP", "Edited with Foo 2.1"),
+        *(
+            "Processed with VSCO with c1 preset",
+            "Created with GIMP",
+            "Maker:S,Date:2017-9-8,Ver:6,Lens:Kan03",
+            "Edited with Foo 2.1",
+        ),
         *("IMG_1234", "DSC00012", "P1010101", "IMG_2019", "a b.JPG", "a.cr3", '{"mode":"night"}'),
     ],
 )
@@ -81,7 +86,16 @@ def test_modes_and_settings_are_no_captions(text):
 @pytest.mark.parametrize(
     "text",
     [
-        *("Jeju2019", "jeju_2019", "Edited by grandma at the lake", "Made with love", "E=mc2"),
+        *(
+            "Jeju2019",
+            "jeju_2019",
+            "Edited by grandma at the lake",
+            "Made with love",
+            "1965",
+            "My first digital camera",
+            "Mom: 70; Dad: 72; me: 40",
+            "E=mc2",
+        ),
         *("dog", "sky", "gym", "bbq", "Note: bring hats; it is cold", "https://a.org/?id=1&x=2"),
     ],
 )

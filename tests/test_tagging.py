@@ -7,7 +7,9 @@ import struct
 from datetime import datetime, timedelta
 
 import imagecodecs
+import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import PngImagePlugin
@@ -98,7 +100,12 @@ def test_a_pngs_creation_time_in_any_spelling(text):
     [
         *("1512345678901_10151234567890123_42_n.jpg", "received_1523456789012.jpeg"),
         *("20150312-abcd-4def-8abc-123456789012.jpg", "a20150312f9e8d7c6b5a4.jpg"),
-        *("20150312987654321.jpg", "1012345678901.jpg", "20150312_ab12cd34ef_o.jpg"),
+        *(
+            "20150312987654321.jpg",
+            "1012345678901.jpg",
+            "pexels-photo-20110412.jpeg",
+            "20150312_ab12cd34ef_o.jpg",
+        ),
     ],
 )
 def test_an_id_is_no_date(name):
@@ -109,7 +116,10 @@ def test_an_id_is_no_date(name):
     ("path", "day"),
     [
         *((p, "1998-07-14") for p in ("1998-07-14 제주도", "19980714", "980714_제주", "1998.7.14")),
-        *((p, "2003-10-11") for p in ("2003/10/11", "2003/10-11 소풍", "2003년/10월/11일")),
+        *(
+            (p, "2003-10-11")
+            for p in ("2003/10/11", "2003/10-11 소풍", "2003/1011 소풍", "2003년/10월/11일")
+        ),
         *((p, "2003-10-11") for p in ("2003/2003-10/11/raw", "2003-10-11/2003", "11 Oct 2003")),
         *((p, "2005-05-01") for p in ("2005년 5월 가족여행", "2005-05", "2005/05 May", "May 2005")),
         *((p, "2015-01-01") for p in ("Photos from 2015", "2015/100CANON", "2015/1 day out")),
@@ -184,7 +194,9 @@ def test_words_in_xmp(tmp_path, body):
 
 def test_a_tagged_person_is_found_by_name(library, photos):
     photo(photos / "windows.jpg", 1, exif=exif({0x9C9E: "초코;홍길동\0".encode("utf-16-le")}))
-    with_iptc(photo(photos / "iptc.jpg", 2), (25, "홍길동".encode("cp949")), (25, b"beach"))
+    with_iptc(
+        photo(photos / "iptc.jpg", 2), (25, "홍길동".encode("cp949")), (25, "치킨".encode("cp949"))
+    )
     photo(photos / "google.jpg", 3)
     people = [{"name": "홍길동"}]
     takeout(photos / "google.jpg.json", MAY, title="google.jpg", description="칠순", people=people)
@@ -192,8 +204,11 @@ def test_a_tagged_person_is_found_by_name(library, photos):
     photo(photos / "nobody.jpg", 5)
     library.ingest()
     hits = [hit.path.stem for hit in library.search("홍길동") if hit.reason == "caption"]
+    assert [hit.path.stem for hit in library.search("길동") if hit.reason == "caption"].count(
+        "iptc"
+    )
     assert sorted(hits) == ["google", "iptc", "trainer", "windows"]
-    assert {text for _, text in captions(library)} == {"초코", "홍길동", "beach", "칠순"}
+    assert {text for _, text in captions(library)} == {"초코", "홍길동", "치킨", "칠순"}
 
 
 def test_tags_in_a_jxls_compressed_boxes():
@@ -252,3 +267,28 @@ def test_trainers_caption_sets(filled, photos, name, content):
 def test_a_png_with_a_large_text_chunk():
     (info := PngImagePlugin.PngInfo()).add_text("workflow", "x" * 5_000_000, zip=True)
     assert metadata("PNG", pnginfo=info).width == 96
+
+
+@pytest.mark.parametrize("order", ["utf-16-le", "utf-16-be"])
+def test_a_user_comment_in_either_byte_order(order):
+    tags = exif(detail={0x9286: b"UNICODE\0" + "한글 코멘트".encode(order)})
+    assert metadata(exif=tags).words.texts == {"한글 코멘트"}
+
+
+def test_a_scanned_tiff_has_its_iptc_and_not_the_day_of_scanning():
+    block = b"\x1c\x02\x19\0\6granny\x1c\x02\x37\0\x0819750815"
+    tags = [(33723, "I", 6, struct.unpack("<6I", block)), (0x9004, "s", 0, "2020:05:05 10:00:00")]
+    tifffile.imwrite(data := io.BytesIO(), np.asarray(picture(1)), extratags=tags)
+    found = decode.for_model(data.getvalue(), Framing(8, 2), True, 10**6).metadata
+    assert (found.taken, found.words.texts) == (datetime(1975, 8, 15), {"granny"})
+
+
+def test_outside_an_export_only_a_word_for_edited_borrows_json():
+    assert sidecars.unedited_names("beach-party.jpg", in_export=False) == []
+    assert "beach.jpg" in sidecars.unedited_names("beach-bewerkt.jpg", in_export=False)
+
+
+def test_a_folder_named_for_a_season_is_found_by_that_name(library, photos):
+    path = photo(photos / "2014년 여름" / "a.jpg")
+    library.ingest()
+    assert [hit.path for hit in library.search("2014년 여름")] == [path]

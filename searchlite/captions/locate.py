@@ -13,7 +13,7 @@ from searchlite.disk.spelling import Speller
 from searchlite.errors import SearchliteError, UsageError
 from searchlite.formats.captions.files import read_captions
 from searchlite.formats.captions.rows import Row
-from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
+from searchlite.formats.kinds import MEDIA_SUFFIXES, suffix
 from searchlite.formats.text import MAX_CAPTION, is_unicode, tidy
 from searchlite.paths import StrPath
 from searchlite.store import files
@@ -106,7 +106,7 @@ def _rows(connection: Connection, pairs: Iterable[tuple[PhotoRef, str]]) -> list
 def _with_suffixes(path: bytes) -> list[str]:
     """Trainers often name a photo without its suffix."""
     name = os.fsdecode(path)
-    return [] if suffix(name) in PHOTO_SUFFIXES else [f"{name}.{ending}" for ending in _USUAL]
+    return [] if suffix(name) in MEDIA_SUFFIXES else [f"{name}.{ending}" for ending in _USUAL]
 
 
 def _fault(row: Row) -> str | None:

@@ -44,6 +44,9 @@ def ingest(
     unexclude: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Take back an earlier --exclude.")
     ] = None,
+    videos: Annotated[
+        bool | None, typer.Option(help="Index videos too, as is the default. Remembered.")
+    ] = None,
     model: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Use, or change to, this model: see `models`."),
@@ -55,7 +58,7 @@ def ingest(
     precision: PrecisionOption = "int8",
     library: LibraryOption = None,
 ) -> None:
-    """Add or refresh photos. The photos themselves are never changed.
+    """Add or refresh photos and videos. The files themselves are never changed.
 
     \b
     Examples:
@@ -72,6 +75,7 @@ def ingest(
                 labels_from_folders=labels_from_folders,
                 exclude=exclude or (),
                 unexclude=unexclude or (),
+                videos=videos,
                 model=model,
                 device=device,
                 ray=ray,
@@ -94,6 +98,14 @@ def _show(report: "IngestReport") -> None:
             f"The change of model waits for {counted(len(waiting), 'file')}, such as {waiting[0]}.",
             "Plug in their drive and ingest again, or prune their folder.",
         )
+    if report.unread:
+        from searchlite.formats.writing import install_command
+
+        note(
+            f"The writing in {counted(report.unread, 'picture')} could be searched too. "
+            "Install Tesseract with Korean, and ingest again:",
+            f"  {install_command()}",
+        )
     parts = [
         f"{report.added:,} added",
         report.updated and f"{report.updated:,} updated",
@@ -101,6 +113,7 @@ def _show(report: "IngestReport") -> None:
         f"{report.skipped:,} skipped",
         report.missing and f"{report.missing:,} missing",
         report.captions and counted(report.captions, "new caption"),
+        report.read and f"writing read in {counted(report.read, 'picture')}",
         report.videos and f"{counted(report.videos, 'video')} not indexed",
     ]
     say(", ".join(part for part in parts if part) + f" ({report.embedded:,} embedded).")

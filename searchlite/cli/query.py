@@ -75,6 +75,9 @@ def query(
     within: Annotated[
         float | None, typer.Option(metavar="KM", help="How near to LAT,LON. Default: 10.")
     ] = None,
+    kind: Annotated[
+        Literal["photo", "video"] | None, typer.Option(help="Only photos, or only videos.")
+    ] = None,
     captions: Annotated[
         bool, typer.Option("--captions", help="Rank captions, not photos.")
     ] = False,
@@ -127,7 +130,7 @@ def query(
         from searchlite.search.query import Term
 
         asked = [Term(*term) for term in weighted]
-        where = Filter(folders or (), after, before, camera, near, within)
+        where = Filter(folders or (), after, before, camera, near, within, kind)
         search = partial(photos.search, asked, where=where, base=base, literal=literal)
         if captions:
             rows = photos.search_captions(asked, k, where=where, matches=matches, base=base)

@@ -17,6 +17,8 @@ def print_hits(hits: Sequence["Hit"]) -> None:
         say(" score  match    taken       photo")
     for hit in hits:
         remarks = [
+            hit.kind == "video" and _moment(hit),
+            hit.line and f"“{printable(hit.line)}”",
             hit.place and printable(hit.place),
             hit.copies and f"+{len(hit.copies)} identical",
             hit.offline and "offline",
@@ -45,6 +47,14 @@ def link(path: Path) -> str:
     if not sys.stdout.isatty():
         return printable(path)
     return f"\x1b]8;;{path.absolute().as_uri()}\x1b\\{printable(path)}\x1b]8;;\x1b\\"
+
+
+def _moment(hit: "Hit") -> str:
+    def clock(seconds: float) -> str:
+        return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+    at = f" at {clock(hit.at)}" if hit.score and hit.at is not None else ""
+    return f"video{at}" + (f" of {clock(hit.duration)}" if hit.duration else "")
 
 
 def _verdict(match: bool) -> str:

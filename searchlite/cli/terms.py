@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from searchlite.errors import UsageError
-from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
+from searchlite.formats.kinds import MEDIA_SUFFIXES, suffix
 from searchlite.formats.text import as_typed
 
 Weighted = tuple[str | Path, float]
@@ -53,7 +53,7 @@ def _term(word: str) -> Weighted:
 
 
 def _is_path(word: str) -> bool:
-    if suffix(os.path.basename(word)) in PHOTO_SUFFIXES:
+    if suffix(os.path.basename(word)) in MEDIA_SUFFIXES:
         return True
     # A photo may have no suffix, but a file called "cat" must not change what `query cat` means.
     return bool(os.path.dirname(word)) and os.path.isfile(word)

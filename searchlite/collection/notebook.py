@@ -18,13 +18,13 @@ _SIDE = 200
 _MOST = 60
 
 
-def as_html(photos: Sequence[tuple[Path, str]]) -> str:
-    """Each photo is a path and a label."""
+def as_html(photos: Sequence[tuple[Path, str, float | None]]) -> str:
+    """Each photo is a path, a label, and a video's moment."""
 
-    def figure(photo: tuple[Path, str]) -> str:
-        path, label = (html.escape(tidy(str(text))) for text in photo)
+    def figure(photo: tuple[Path, str, float | None]) -> str:
+        path, label = (html.escape(tidy(str(text))) for text in photo[:2])
         try:
-            shown = decoders.for_display(Original.at(photo[0]), _SIDE, fold=True)
+            shown = decoders.for_display(Original.at(photo[0]), _SIDE, True, photo[2])
             jpeg = base64.b64encode(shown).decode()
             picture = f'<img src="data:image/jpeg;base64,{jpeg}" alt="{label}" title="{path}">'
         except UnreadablePhoto:

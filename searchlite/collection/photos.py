@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any, SupportsIndex, TypeVar, overload
+from typing import Any, Literal, SupportsIndex, TypeVar, overload
 
 from searchlite import paths
 from searchlite.captions import references
@@ -32,6 +32,8 @@ class Photo:
     longitude: float | None
     place: str | None  # in Korean, from the largest part down
     place_en: str | None
+    kind: Literal["photo", "video"]
+    duration: float | None  # a video's, in seconds
 
     @property
     def label(self) -> str:
@@ -59,7 +61,7 @@ class Gallery(list[Shown]):
     def _repr_html_(self) -> str:
         from searchlite.collection.notebook import as_html
 
-        return as_html([(photo.path, f"{photo.label} {photo.path.name}") for photo in self])
+        return as_html([(p.path, f"{p.label} {p.path.name}", getattr(p, "at", None)) for p in self])
 
 
 def describe(
@@ -85,6 +87,8 @@ def describe(
             first.longitude,
             first.place,
             first.place_en,
+            "video" if first.kind == "video" else "photo",
+            first.duration,
         )
     return described
 

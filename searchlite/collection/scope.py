@@ -1,4 +1,4 @@
-"""What a library covers: its folders, their labels and its exclusions."""
+"""What a library covers: its folders, their labels, its exclusions, and videos or not."""
 
 import os
 from collections.abc import Sequence
@@ -19,16 +19,19 @@ class Scope:
     roots: list[bytes]
     labelled: list[bytes]
     excludes: list[str]
+    videos: bool
 
     @classmethod
     def load(cls, connection: Connection) -> "Scope":
         excludes = settings.get(connection, "excludes", [])
-        return cls(folders.roots(connection), folders.labelled(connection), excludes)
+        videos = settings.get(connection, "videos", True)
+        return cls(folders.roots(connection), folders.labelled(connection), excludes, videos)
 
     def save(self, connection: Connection) -> None:
         folders.set_roots(connection, self.roots)
         folders.set_labelled(connection, self.labelled)
         settings.put(connection, "excludes", self.excludes)
+        settings.put(connection, "videos", self.videos)
 
     def widened(
         self,
@@ -37,6 +40,7 @@ class Scope:
         labels: bool | None,
         exclude: Sequence[str],
         unexclude: Sequence[str],
+        videos: bool | None,
     ) -> "Scope":
         def listed(globs: Sequence[str]) -> set[str]:
             # A lone string is one glob, and not one for each of its letters.
@@ -49,7 +53,7 @@ class Scope:
         elif labels is not None:
             labelled = {folder for folder in labelled if not paths.nearest(folder, chosen)}
         roots = _roots(connection, sorted({*self.roots, *chosen}), excludes)
-        return Scope(roots, sorted(labelled), excludes)
+        return Scope(roots, sorted(labelled), excludes, self.videos if videos is None else videos)
 
 
 def resolve_folder(connection: Connection, folder: StrPath) -> bytes:

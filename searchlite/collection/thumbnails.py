@@ -1,5 +1,6 @@
 """A library's photos as JPEGs to look at, with a bounded cache of the small ones."""
 
+import math
 import os
 import threading
 import zlib
@@ -30,7 +31,10 @@ class Thumbnails:
         # A page asks for dozens at once, and each holds its file in memory until it is decoded.
         self._decoding = threading.Semaphore(machine.cores())
 
-    def of(self, photo: PhotoRef | bytes, side: int | None) -> bytes:
+    def of(self, photo: PhotoRef | bytes, side: int | None, at: float | None) -> bytes:
+        at = getattr(photo, "at", None) if at is None else at
+        if at is not None and not 0 <= at < math.inf:
+            raise UsageError("A video's moment is a number of seconds from its start.")
         if side is not None and not 0 < side <= MAX_SIDE:
             raise UsageError(f"A picture's side is from 1 to {MAX_SIDE} pixels.")
         if isinstance(photo, bytes):
@@ -42,7 +46,8 @@ class Thumbnails:
             known = files.by_path(connection, [row.path for row in rows])
         if not rows:
             raise UnreadablePhoto("That photo is not in the library.")
-        cached = self._folder / f"{rows[0].digest.hex()}-{_EDITION}.thumbnail"
+        moment = f"-{at:.3f}" if at is not None and rows[0].kind == "video" else ""
+        cached = self._folder / f"{rows[0].digest.hex()}{moment}-{_EDITION}.thumbnail"
         if side is None:
             with suppress(OSError):
                 kept = cached.read_bytes()
@@ -58,7 +63,7 @@ class Thumbnails:
                 same = not has_changed(row.path, known[row.path].stamp)
                 if same or original.digest() == row.digest:
                     decoders = self._context.decoders
-                    jpeg = decoders.for_display(original, side or THUMBNAIL_SIDE, not side)
+                    jpeg = decoders.for_display(original, side or THUMBNAIL_SIDE, not side, at)
                     if side is None:
                         self._keep(cached, jpeg + _checksum(jpeg))
                     return jpeg

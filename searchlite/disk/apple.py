@@ -10,6 +10,7 @@ _BUNDLE = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _ORIGINAL = re.compile(rb"(?:scopes[/\\]\w+[/\\])?(?:originals|masters)[/\\]", re.IGNORECASE)
+_LIVE = b"_3.mov"  # a Live Photo's video
 _UUID = re.compile(rb"[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}", re.IGNORECASE)
 
 
@@ -20,7 +21,7 @@ def is_inside(path: bytes) -> bool:
 
 def is_derived(path: bytes) -> bool:
     inside = b"library" in path.lower() and _BUNDLE.match(path)
-    return bool(inside and not _ORIGINAL.match(inside[2]))
+    return bool(inside and (not _ORIGINAL.match(inside[2]) or path.endswith(_LIVE)))
 
 
 def stand_ins(derived: Iterable[tuple[bytes, int]], on_disk: Iterable[bytes]) -> set[bytes]:
@@ -35,8 +36,7 @@ def originals_for(derived: Iterable[bytes]) -> list[bytes]:
     photos, found = filter(None, map(_photo, derived)), list[bytes]()
     for folder in {os.path.join(bundle, b"originals", uuid[:1]) for bundle, uuid in photos}:
         with suppress(OSError):
-            # Not UUID_3.mov, which is only a Live Photo's video.
-            found += (os.path.join(folder, n) for n in os.listdir(folder) if b"_3." not in n)
+            found += (os.path.join(folder, n) for n in os.listdir(folder) if not n.endswith(_LIVE))
     return found
 
 

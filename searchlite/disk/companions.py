@@ -13,6 +13,9 @@ from searchlite.paths import folded
 Listing = Mapping[str, str]  # paths by their folded names
 
 _PART = re.compile("takeout|테이크아웃", re.IGNORECASE)
+_EXPORT = re.compile(
+    r"takeout|테이크아웃|google (?:[pf]h?oto|포토)|photos from \d{4}", re.IGNORECASE
+)
 
 
 class Companions:
@@ -26,6 +29,7 @@ class Companions:
         """Gives the sidecars of a photo in `folder`, by its name."""
         elsewhere = self._elsewhere(folder)
         has_json = elsewhere or any(name.endswith(".json") for name in here)
+        in_export = bool(_EXPORT.search(folder))
 
         def takeout(name: str, photos: Iterable[str]) -> list[str]:
             wanted = [json for photo in photos for json in sidecars.takeout_names(photo)]
@@ -37,7 +41,9 @@ class Companions:
             name = folded(photo)
             found = [here[caption] for caption in sidecars.caption_names(name) if caption in here]
             if has_json:
-                found += takeout(name, [name]) or takeout(name, sidecars.unedited_names(name))
+                found += takeout(name, [name]) or takeout(
+                    name, sidecars.unedited_names(name, in_export)
+                )
             return found and list(dict.fromkeys(found))
 
         return find if here or elsewhere else lambda _: []

@@ -8,6 +8,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from searchlite.formats.kinds import (
     VIDEO_SUFFIXES,
     icloud_name,
     is_housekeeping,
+    is_named_video,
     suffix,
 )
 from searchlite.paths import folded
@@ -30,6 +32,7 @@ from searchlite.paths import folded
 _CLOUD_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
 _CLOUD_FLAG = 0x40000000
 _PLACEHOLDER = "a cloud placeholder: download it first"
+_STILLS = ("heic", "heif", "jpg", "jpeg")
 _STAMP = struct.Struct("<qdd")
 
 Entry = os.DirEntry[str]
@@ -40,6 +43,7 @@ class Found(NamedTuple):
     stamp: bytes  # changes when the file or one of its sidecars does
     modified: float
     sidecars: tuple[bytes, ...] = ()
+    still: bytes | None = None  # the photo that has this video's name
 
     @property
     def size(self) -> int:
@@ -56,9 +60,12 @@ class Blocked(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, roots: Sequence[bytes], excludes: Sequence[str], library: bytes) -> None:
+    def __init__(
+        self, roots: Sequence[bytes], excludes: Sequence[str], library: bytes, videos: bool = True
+    ) -> None:
         """No walk enters `library`, or another of `roots`, which has a walk of its own."""
-        self.videos = 0
+        self.videos_left_out = 0
+        self._videos = videos
         self.identities: dict[bytes, Identity] = {}  # of the folders found to hold something
         self._roots = roots
         self._companions = Companions()
@@ -109,7 +116,7 @@ class Scanner:
             except OSError as error:
                 yield Blocked(os.fsencode(folder), f"unreadable folder: {error.strerror}", True)
                 continue
-            yield from self._sort_out(entries, top, folders, links)
+            yield from _paired(self._sort_out(entries, top, folders, links), entries)
 
     def examine(self, wanted: Iterable[bytes]) -> Iterator[Found | Blocked]:
         """As a walk would find these files, without looking at any others."""
@@ -119,10 +126,11 @@ class Scanner:
             by_folder[folder].add(name)
         for folder, names in by_folder.items():
             with suppress(OSError), os.scandir(folder) as listing:
-                entries = [
-                    e for e in listing if e.name in names or suffix(e.name) in sidecars.SUFFIXES
+                entries = list(listing)
+                chosen = [
+                    e for e in entries if e.name in names or suffix(e.name) in sidecars.SUFFIXES
                 ]
-                yield from self._sort_out(entries, "", [], [])
+                yield from _paired(self._sort_out(chosen, "", [], []), entries)
 
     def _first_visit(self, folder: str) -> bool:
         if os.path.islink(folder):
@@ -155,8 +163,8 @@ class Scanner:
                     (links if entry.is_symlink() else folders).append(entry.path)
             elif ending in sidecars.SUFFIXES:
                 beside[folded(entry.name)] = entry.path
-            elif ending in VIDEO_SUFFIXES:
-                self.videos += 1
+            elif ending in VIDEO_SUFFIXES and not self._videos:
+                self.videos_left_out += 1
             elif ending not in IGNORED_SUFFIXES:
                 photos.append(entry)
         if not photos:
@@ -173,6 +181,21 @@ class Scanner:
             return False
         relative = folded(path[len(top) :]).lstrip("/")
         return bool(self._excluded.fullmatch(relative)) or folded(path) in self._excluded_paths
+
+
+def _paired(seen: Iterable[Found | Blocked], folder: list[Entry]) -> Iterator[Found | Blocked]:
+    """Gives each video the photo whose Live Photo it may be."""
+
+    @cache
+    def stills() -> dict[str, Entry]:
+        return {folded(e.name).rpartition(".")[0]: e for e in folder if suffix(e.name) in _STILLS}
+
+    for found in seen:
+        if isinstance(found, Found) and is_named_video(found.path):
+            stem = folded(os.fsdecode(os.path.basename(found.path))).rpartition(".")[0]
+            if still := stills().get(stem.removesuffix("_hevc")):
+                found = found._replace(stamp=found.stamp + b"live", still=os.fsencode(still.path))
+        yield found
 
 
 def has_changed(path: bytes, stamp: bytes) -> bool:

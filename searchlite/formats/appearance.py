@@ -40,7 +40,15 @@ def upright(image: Image.Image, side: int, orientation: int) -> Image.Image:
         toned = picture.mode == "L" and differs_from_srgb(picture)
         picture = in_srgb(picture)
         picture.info = {"toned": True} if toned else {}
+    return turned(picture, orientation)
+
+
+def turned(picture: Image.Image, orientation: int) -> Image.Image:
     return picture.transpose(_UPRIGHT[orientation]) if orientation in _UPRIGHT else picture
+
+
+def turned_size(size: tuple[int, int], orientation: int) -> tuple[int, int]:
+    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size
 
 
 def is_blank(picture: Image.Image) -> bool:

@@ -34,10 +34,12 @@ _NAME = re.compile(
 _SPELLED_DAY = re.compile(
     r"(?<!\d)(\d{4})(?:년 ?(\d\d?)월 ?(\d\d?)일|[-.] ?(\d\d?)[-.] ?(\d\d?)(?!\d))"
 )
+_TELEGRAM = re.compile(r"@(\d\d)-(\d\d)-(\d{4})_(\d\d)-(\d\d)-(\d\d)")
+_SHORT_DAY = re.compile(r"(\d\d)(\d\d)(\d\d)[ _-]?[가-힣]")  # 240503_제주
 # Digits in these only look like dates: UUIDs, hashes, and the ids of Facebook and Flickr.
 _ID = re.compile(
     r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|(?<![a-z\d])(?=\d*[a-f])[\da-f]{16,}"
-    r"|^\d+(?:_[\da-f]+)*_[a-z](?![a-z\d])|^received_\d+",
+    r"|^\d+(?:_[\da-f]+)*_[a-z](?![a-z\d])|^(?:received_|pexels-\D*)\d+",
     re.IGNORECASE,
 )
 # KakaoTalk on Android, and other messengers, name a file by its Unix time in milliseconds.
@@ -52,7 +54,7 @@ _FOLDER_SHORT_DAY = re.compile(r"(\d\d)(\d\d)(\d\d)(?!\d)")
 # Beneath a year: 10, 10월, 10 October, 10-11, or 10월 11일.
 _FOLDER_PART = re.compile(
     rf"(?:(\d\d?)[월일]?(?:[-_. ]*(\d\d?)일?(?!\d))?(?:$|(?<=[월일])|[-_. ]+(?:{_MONTH})\b"
-    rf"|(?<=\d[-_.]\d\d)[ _])|({_MONTH})$)",
+    rf"|(?:(?<=\d[-_.]\d\d)|(?<=^[01]\d{{3}}))[ _])|({_MONTH})$)",
     re.IGNORECASE,
 )
 # Such a folder is dated by when it was filled.
@@ -112,6 +114,10 @@ def from_name(name: str) -> datetime | None:
             return found
     if spelled := _SPELLED_DAY.search(name):
         return _plausible(*(int(part) for part in spelled.groups() if part))
+    if sent := _TELEGRAM.search(name):
+        return _plausible(*(int(sent[n]) for n in (3, 2, 1, 4, 5, 6)))
+    if short := _SHORT_DAY.match(name):
+        return _plausible(2000 + int(short[1]), int(short[2]), int(short[3]))
     stamp = _MILLISECONDS.search(name)
     return from_timestamp(int(stamp[1])) if stamp else None
 
@@ -142,7 +148,7 @@ def from_timestamp(seconds: float) -> datetime | None:
 
 
 def _in_folder(name: str) -> list[int]:
-    if not _MILLISECONDS.search(name) and (day := from_name(name)):
+    if not (_MILLISECONDS.search(name) or _SHORT_DAY.match(name)) and (day := from_name(name)):
         return [day.year, day.month, day.day]
     if words := _IN_WORDS.search(name):
         return [int(words[4]), _month(words[2]), *(int(n) for n in (words[1], words[3]) if n)][:3]

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from PIL import Image, UnidentifiedImageError
 
 from searchlite.errors import UnreadablePhoto
-from searchlite.formats import raw, slices
-from searchlite.formats.appearance import is_blank, orientation_of, upright
+from searchlite.formats import raw, slices, writing
+from searchlite.formats.appearance import is_blank, orientation_of, turned_size, upright
 from searchlite.formats.augment import random_view
 from searchlite.formats.colour import differs_from_srgb, in_srgb
-from searchlite.formats.framing import Framing, sketch_of
+from searchlite.formats.framing import Framing, View, sketch_of
 from searchlite.formats.kinds import MAX_PIXELS, RAW_SUFFIXES
 from searchlite.formats.metadata import Metadata, describe
 from searchlite.formats.opening import hdr_heif, open_picture
@@ -27,13 +27,6 @@ Source = Original | bytes
 
 _JPEG_END = b"\xff\xd9"
 _FRAMES_TRIED = 100
-
-
-class View(NamedTuple):
-    """What a model is shown of one part."""
-
-    pixels: bytes
-    at: float | None = None  # None for the whole picture
 
 
 @dataclass(frozen=True)
@@ -59,11 +52,12 @@ class _Want(NamedTuple):
     side: int  # the shorter side needs this many pixels
     room: int  # the pixels that it may hold in memory
     to_show: bool = False
+    at: float | None = None  # in a video
 
 
-def for_display(source: Source, side: int, fold: bool, room: int) -> bytes:
+def for_display(source: Source, side: int, fold: bool, at: float | None, room: int) -> bytes:
     """An sRGB JPEG that fits in a square of `side`, with no metadata."""
-    picture = _decode(source, _Want(max(1, side * 2 // 3), room, to_show=True))[0]
+    picture = _decode(source, _Want(max(1, side * 2 // 3), room, True, at))[0]
     if fold and slices.is_long(picture.size):
         picture = slices.folded(in_srgb(picture))
     return as_jpeg(picture, side)
@@ -93,6 +87,17 @@ def edits(source: Source, framing: Framing, seed: str, room: int) -> list[bytes]
     return [framing.pixels(random_view(picture, chance)) for _ in range(2)]
 
 
+def frames(original: Original, framing: Framing) -> Iterator[View]:
+    from searchlite.formats.video import decode as video
+
+    with explaining_faults():
+        yield from video.views(original, framing)
+
+
+def lines(source: Source, room: int) -> list[str]:
+    return writing.lines_in(_decode(source, _Want(writing.SIDE, room, to_show=True))[0])
+
+
 @contextmanager
 def explaining_faults() -> Iterator[None]:
     warnings.simplefilter("ignore")
@@ -113,12 +118,16 @@ def explaining_faults() -> Iterator[None]:
 @explaining_faults()
 def _decode(source: Source, want: _Want) -> tuple[Image.Image, Metadata]:
     Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # also guards the frames and previews inside a file
+    if isinstance(source, Original) and source.is_video:
+        from searchlite.formats.video import decode as video
+
+        return video.still(source, want.side, want.at)
     data = source if isinstance(source, bytes) else source.read()
     named_raw = isinstance(source, Original) and source.suffix in RAW_SUFFIXES
     if raw.looks_raw(data, named_raw) and (
         found := raw.open_raw(data, want.side, partial(admit, room=want.room))
     ):
-        size = _upright(found.size, found.orientation)
+        size = turned_size(found.size, found.orientation)
         picture = upright(found.picture, want.side, found.orientation)
         return picture, describe(found.tags, size, found.picture)
     try:
@@ -147,9 +156,9 @@ def _decode_picture(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
         return picture, describe(tags_of(exif, image.info), size, image)
     image.load()  # a PNG's text may follow its pixels
     # libjxl turns the picture itself, unless it hands back the JPEG that was packed in it.
-    turned = image.format == "JXL" and not getattr(image, "jpeg", False)
-    orientation = 1 if turned else orientation_of(image)
-    metadata = describe(tags_of(exif, image.info), _upright(size, orientation), image)
+    is_turned = image.format == "JXL" and not getattr(image, "jpeg", False)
+    orientation = 1 if is_turned else orientation_of(image)
+    metadata = describe(tags_of(exif, image.info), turned_size(size, orientation), image)
     picture = upright(image, side, orientation)
     if not is_jpeg and getattr(image, "is_animated", False):
         for frame in range(1, min(getattr(image, "n_frames", 1), _FRAMES_TRIED)):
@@ -177,7 +186,3 @@ def admit(size: tuple[int, int], room: int) -> None:
         raise UnreadablePhoto(_TOO_MANY_PIXELS)
     if size[0] * size[1] > room:
         raise NeedsRoom
-
-
-def _upright(size: tuple[int, int], orientation: int) -> tuple[int, int]:
-    return (size[1], size[0]) if orientation in (5, 6, 7, 8) else size

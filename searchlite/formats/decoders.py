@@ -1,16 +1,17 @@
 """Has worker processes decode files."""
 
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 
 from searchlite import machine
 from searchlite.errors import UnreadablePhoto
 from searchlite.formats import decode
 from searchlite.formats.decode import Decoded, NeedsRoom, Source
-from searchlite.formats.framing import Framing
+from searchlite.formats.framing import Framing, View
 from searchlite.formats.kinds import LARGE_BYTES, LARGE_PIXELS
+from searchlite.formats.original import Original
 from searchlite.worker import Result, Worker, WorkerDied
 
 # Ten times what the largest allowed file takes.
@@ -38,13 +39,26 @@ class Decoders:
     def for_model(self, source: Source, framing: Framing, sliced: bool = True) -> Decoded:
         return self._decode(partial(decode.for_model, source, framing, sliced), source)
 
-    def for_display(self, source: Source, side: int, fold: bool = False) -> bytes:
+    def for_display(
+        self, source: Source, side: int, fold: bool = False, at: float | None = None
+    ) -> bytes:
         """`fold`: a long picture is laid out in strips, so that it does not become a line."""
-        return self._decode(partial(decode.for_display, source, side, fold), source)
+        return self._decode(partial(decode.for_display, source, side, fold, at), source)
 
     def edits(self, source: Source, framing: Framing, seed: str) -> list[bytes]:
         """Two random ones."""
         return self._decode(partial(decode.edits, source, framing, seed), source)
+
+    def writing(self, source: Source) -> list[str]:
+        return self._decode(partial(decode.lines, source), source)
+
+    def frames(self, video: Original, framing: Framing) -> Generator[View, None, None]:
+        """As they are decoded."""
+        with self._share[0], self._worker() as worker:
+            try:
+                yield from worker.stream(partial(decode.frames, video, framing), _PATIENCE_SECONDS)
+            except WorkerDied:
+                raise UnreadablePhoto("crashes or stalls the video decoder") from None
 
     def close(self) -> None:
         with suppress(IndexError):
@@ -54,7 +68,7 @@ class Decoders:
     def _decode(self, job: Callable[[int], Result], source: Source) -> Result:
         """`job` is given the number of pixels that it may hold."""
         places, room = self._share
-        if isinstance(source, bytes) or source.size <= LARGE_BYTES:
+        if isinstance(source, bytes) or source.size <= LARGE_BYTES or source.is_video:
             # A first death may be no fault of the file: memory was short, or it was killed.
             with suppress(NeedsRoom, WorkerDied), places:
                 return self._call(partial(job, room))
@@ -66,14 +80,18 @@ class Decoders:
                 raise UnreadablePhoto("crashes or stalls the image decoder") from None
 
     def _call(self, job: Callable[[], Result], fresh: bool = False) -> Result:
+        with self._worker(fresh) as worker:
+            return worker.call(job, patience=_PATIENCE_SECONDS)
+
+    @contextmanager
+    def _worker(self, fresh: bool = False) -> Iterator[Worker]:
         worker = self._borrow(fresh)
         reusable = False
         try:
-            result = worker.call(job, patience=_PATIENCE_SECONDS)
+            yield worker
             reusable = not fresh
-            return result
         except UnreadablePhoto:
-            reusable = not fresh
+            reusable = not fresh and worker.is_idle
             raise
         finally:
             if reusable:

@@ -8,7 +8,7 @@ from PIL.ExifTags import Base
 
 from searchlite.formats.boilerplate import is_boilerplate, is_words
 from searchlite.formats.tags import Tags
-from searchlite.formats.text import MAX_CAPTION, as_text, tidy
+from searchlite.formats.text import MAX_CAPTION, as_text, encoding_of, tidy
 
 _MOST_TEXTS = 500  # of one kind; a stock photo has 50 keywords
 _XMP_PROSE = (
@@ -27,7 +27,9 @@ _NOBODY = ("unknown", "unconfirmed", "ignored", "unnamed", "null")
 _IPTC_CAPTION, _IPTC_PROSE, _IPTC_KEYWORDS = 120, (5, 105), (25, 90, 92)
 # Format 1 took these for boilerplate.
 _ONCE_DROPPED = re.compile(
-    r"(created|processed|edited) (with|by) .*|[a-z_]{0,8}[\d_-]{4,}|[\W\d_]*", re.IGNORECASE
+    r"(created|processed|edited) (with|by) .*|[a-z_]{0,8}[\d_-]{4,}|[\W\d_]*"
+    r"|.*\bdigital (still )?(camera|image)\b(\W.{0,30})?",
+    re.IGNORECASE,
 )
 
 
@@ -46,15 +48,21 @@ def in_tags(tags: Tags, camera: str | None) -> Words:
         values = (tags.main.get(number) for number in numbers)
         return [v.decode("utf-16-le", "ignore") for v in values if isinstance(v, bytes)]
 
+    # One keyword alone is too short to tell its encoding by.
+    read = (_IPTC_CAPTION, *_IPTC_PROSE, *_IPTC_KEYWORDS)
+    joined = b"\n".join(value.rstrip(b"\0") for n in read for value in tags.iptc.get(n, ()))
+    encoding = encoding_of(joined) if joined else None
+
     def iptc(*numbers: int) -> list[str]:
         values = (value for n in numbers for value in tags.iptc.get(n, ())[:_MOST_TEXTS])
-        return [as_text(value.rstrip(b"\0")) or "" for value in values]
+        return [value.rstrip(b"\0").decode(encoding or "ascii", "ignore") for value in values]
 
     described = [*windows(Base.XPTitle, Base.XPComment), *iptc(_IPTC_CAPTION)]
     if isinstance(text := tags.main.get(Base.ImageDescription), str) and text.strip("\0 "):
         # Pillow has read this tag's bytes as Latin-1.
         described.append(as_text(text.encode("latin-1", "replace").rstrip(b"\0")) or "")
-    titles = [tags.text.get(key) for key in ("Title", "Description")]
+    titles = [tags.text.get(key) for key in ("Title", "Description", "Comment")]
+    titles.append(_user_comment(tags.detail.get(Base.UserComment)))
     others = [
         *windows(Base.XPSubject),
         *iptc(*_IPTC_PROSE),
@@ -88,6 +96,17 @@ def keywords(texts: Iterable[str], left_out: Iterable[str] = ()) -> Words:
     """People choose these, so none is boilerplate."""
     named = (text for text in _tidied(texts) if text.lower() not in _NOBODY)
     return Words(frozenset(named).difference(left_out))
+
+
+def _user_comment(value: object) -> str | None:
+    """Its first eight bytes name the encoding. Where they name none, it is a camera's own data."""
+    if isinstance(value, bytes) and value.startswith(b"UNICODE\0"):
+        # In the byte order of whichever program wrote it.
+        readings = [value[8:].decode(order, "replace") for order in ("utf-16-le", "utf-16-be")]
+        return max(readings, key=lambda text: len(re.findall("[ -~가-힣]", text))).lstrip("\ufeff")
+    if isinstance(value, bytes) and value.startswith(b"ASCII\0") and value[8:].strip(b"\0 "):
+        return as_text(value[8:].strip(b"\0 "))
+    return None
 
 
 def _descriptions(texts: Iterable[str], camera: str | None) -> Words:

@@ -1,13 +1,20 @@
 """How a picture is cut to size: for a model, for a comparison, or as a sketch."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 SKETCH_SIDE = 32
 _BILINEAR = 2  # Pillow's number for it; a query has no time to import Pillow
+
+
+class View(NamedTuple):
+    """What a model is shown of one part."""
+
+    pixels: bytes
+    at: float | None = None  # a video's seconds, or the share of the way along; None for the whole
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ PHOTO_SUFFIXES = RAW_SUFFIXES | set(
     "psd psb jp2 j2k jpf jpx".split()
 )
 VIDEO_SUFFIXES = frozenset("3g2 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv".split())
+MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
 # Pictures to their owners, who are told that these are left out.
 UNSUPPORTED_SUFFIXES = frozenset(
     "afphoto ai bpg cdr clip dcm dds emf eps exr fits flif hdp hdr ico jxr kra lfp ora pam pbm pct "
@@ -25,6 +26,7 @@ IGNORED_SUFFIXES = frozenset(
     "aae cof cop cos cot dop ithmb lrcat lrf lrprev lrv on1 pp3 thm "
     "crdownload download part partial tmp jpg_original".split()
 )
+_VIDEO_ENDINGS = {ending.encode() for ending in VIDEO_SUFFIXES}
 _HOUSEKEEPING = {
     *("@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"),
     *("$recycle.bin", "system volume information"),
@@ -42,6 +44,8 @@ SIGNATURE_BYTES = 32
 # Room for a 200 MP phone photo and a 30,000 x 10,000 panorama.
 MAX_PIXELS = 320_000_000
 MAX_BYTES = 1_000_000_000
+# Videos are streamed, so these only keep out what is no one's own recording.
+MAX_VIDEO_BYTES, MAX_VIDEO_HOURS = 1_000_000_000_000, 24
 # Past either of these a file is decoded alone, so that memory does not grow with the cores.
 LARGE_PIXELS = 64_000_000
 LARGE_BYTES = 100_000_000
@@ -50,6 +54,10 @@ LARGE_BYTES = 100_000_000
 def suffix(name: str) -> str:
     stem, _, ending = name.rpartition(".")
     return ending.lower() if stem else ""
+
+
+def is_named_video(path: bytes) -> bool:
+    return path[-5:].rpartition(b".")[2].lower() in _VIDEO_ENDINGS
 
 
 def starts_a_picture(head: bytes) -> bool:
@@ -63,6 +71,6 @@ def is_housekeeping(name: str) -> bool:
 
 def icloud_name(name: str) -> str | None:
     """Older iCloud leaves `.a.jpg.icloud` in place of an `a.jpg` that it has evicted."""
-    if name.startswith(".") and name.endswith(".icloud") and suffix(name[1:-7]) in PHOTO_SUFFIXES:
+    if name.startswith(".") and name.endswith(".icloud") and suffix(name[1:-7]) in MEDIA_SUFFIXES:
         return name[1:-7]
     return None

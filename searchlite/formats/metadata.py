@@ -1,10 +1,11 @@
 """What a photo's own bytes say about it."""
 
+import re
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from PIL import Image
 from PIL.ExifTags import Base
@@ -19,6 +20,12 @@ from searchlite.formats.tags import Tags
 XMP_TAKEN, XMP_MADE = ("exif:DateTimeOriginal", "photoshop:DateCreated"), ("xmp:CreateDate",)
 _IPTC_DAY, _IPTC_TIME = 55, 60
 _MPO_ENTRIES = 0xB002
+# Android names itself as the software only where there was no camera.
+_CAPTURED = re.compile(
+    r"screenshot|greenshot|spectacle|sharex|Android [A-Z]\w+\.\d{6}", re.IGNORECASE
+)
+
+Kind = Literal["photo", "screenshot", "video"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,9 @@ class Metadata:
     words: Words
     encoding: Encoding
     subsecond: str = ""  # the decimals of `taken`, which tell a burst's frames apart
+    kind: Kind = "photo"
+    duration: float | None = None  # a video's, in seconds
+    live: bool = False  # it says that it is a Live Photo's video
 
     @property
     def taken(self) -> datetime | None:
@@ -60,6 +70,7 @@ def describe(tags: Tags, size: tuple[int, int], image: Image.Image) -> Metadata:
         descriptions.in_tags(tags, camera),
         _encoding(image),
         _subsecond({**tags.main, **tags.detail}),
+        "screenshot" if not camera and _says_screenshot(tags) else "photo",
     )
 
 
@@ -71,14 +82,25 @@ def camera_name(make: object, model: object) -> str | None:
 
 def _times(tags: Tags) -> Iterator[tuple[TakenFrom, str]]:
     """In the order of trust."""
-    for tag in (Base.DateTimeOriginal, Base.DateTimeDigitized):
-        yield "exif", _text(tags.detail.get(tag) or tags.main.get(tag))
-    for name in (*XMP_TAKEN, *XMP_MADE):
-        for text in tags.xmp.get(name, ()):
-            yield "xmp", text
+    exif = {**tags.main, **tags.detail}
     day, time = (b"".join(tags.iptc.get(field, ())[:1]) for field in (_IPTC_DAY, _IPTC_TIME))
+    yield "exif", _text(exif.get(Base.DateTimeOriginal))
+    yield from (("xmp", text) for name in XMP_TAKEN for text in tags.xmp.get(name, ()))
     yield "iptc", _text(day + b" " + time)
+    # Of a scan, these are when it was scanned.
+    yield "exif", _text(exif.get(Base.DateTimeDigitized))
+    yield from (("xmp", text) for name in XMP_MADE for text in tags.xmp.get(name, ()))
     yield "png", _text(tags.text.get("Creation Time"))
+
+
+def _says_screenshot(tags: Tags) -> bool:
+    fields = (Base.UserComment, Base.ImageDescription, Base.Software)
+    said = [
+        *(group.get(field, "") for group in (tags.main, tags.detail) for field in fields),
+        *(tags.xmp.get(name, "") for name in ("exif:UserComment", "xmp:CreatorTool")),
+        tags.text.get("Software", ""),
+    ]
+    return bool(_CAPTURED.search(" ".join(str(text)[:200] for text in said)))
 
 
 def _subsecond(tags: Mapping[int, Any]) -> str:

@@ -41,11 +41,11 @@ def open_picture(data: bytes, admit: Admit) -> Image.Image:
         formats = ["HEIF", "AVIF"]
     image = Image.open(io.BytesIO(data), formats=formats)
     image.info["signal"] = _signal(image, data)
-    if image.format == "JPEG2000":
+    if image.format in ("JPEG2000", "GIF"):
         image.info["xmp"] = xmp.packet_in(data)
-        if (at := data.find(_JP2_EXIF)) > 0:
-            end = at - 4 + int.from_bytes(data[at - 4 : at])
-            image.info["exif"] = data[at + len(_JP2_EXIF) : end]
+    if image.format == "JPEG2000" and (at := data.find(_JP2_EXIF)) > 0:
+        end = at - 4 + int.from_bytes(data[at - 4 : at])
+        image.info["exif"] = data[at + len(_JP2_EXIF) : end]
     return image
 
 
@@ -103,13 +103,17 @@ def _psd(data: bytes, admit: Admit) -> Image.Image:
 def _tiff(data: bytes, admit: Admit) -> Image.Image:
     with suppress(UnidentifiedImageError, ValueError):
         image = Image.open(io.BytesIO(data), formats=["TIFF"])
+        if image.getexif().get(Base.NewSubfileType) == 1:  # a thumbnail comes first
+            with suppress(EOFError):
+                image.seek(1)
         admit(image.size)
         tags = image.getexif()
-        # Pillow would take each plane of 16 bits for one of 8.
-        bits = tags.get(Base.BitsPerSample)
-        if not (
-            tags.get(Base.PlanarConfiguration) == 2 and isinstance(bits, tuple) and bits[0] > 8
-        ):
+        # With over 8 bits, Pillow misreads separate planes, and white as zero.
+        bits = tags.get(Base.BitsPerSample, 1)
+        odd = (
+            tags.get(Base.PlanarConfiguration) == 2 or tags.get(Base.PhotometricInterpretation) == 0
+        )
+        if not (odd and (bits[0] if isinstance(bits, tuple) else bits) > 8):
             with suppress(OSError):  # a compression that Pillow's libtiff lacks
                 image.load()
                 return image

@@ -4,13 +4,22 @@ import hashlib
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Self
 
 from searchlite.errors import UnreadablePhoto
-from searchlite.formats.kinds import MAX_BYTES, suffix
+from searchlite.formats.kinds import (
+    MAX_BYTES,
+    MAX_VIDEO_BYTES,
+    SIGNATURE_BYTES,
+    VIDEO_SUFFIXES,
+    starts_a_picture,
+    suffix,
+)
+
+_BLOCK = 2**22
 
 
 class Unavailable(UnreadablePhoto):
@@ -33,13 +42,20 @@ class Original:
             raise UnreadablePhoto("not a regular file")
         if not status.st_size:
             raise UnreadablePhoto("empty file")
-        if status.st_size > MAX_BYTES:
-            raise UnreadablePhoto(f"larger than the limit of {MAX_BYTES // 10**9} GB")
-        return cls(os.fsencode(path), status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+        found = cls(os.fsencode(path), status.st_size, (status.st_mtime_ns, status.st_ctime_ns))
+        if found.size > (limit := MAX_VIDEO_BYTES if found.suffix in VIDEO_SUFFIXES else MAX_BYTES):
+            raise UnreadablePhoto(f"larger than the limit of {limit // 10**9:,} GB")
+        return found
 
     @property
     def suffix(self) -> str:
         return suffix(os.fsdecode(os.path.basename(self.path)))
+
+    @property
+    def is_video(self) -> bool:
+        return self.suffix in VIDEO_SUFFIXES and (
+            self.size > MAX_BYTES or not starts_a_picture(self.read(SIGNATURE_BYTES))
+        )
 
     @contextmanager
     def opened(self) -> Iterator[io.BufferedReader]:
@@ -54,9 +70,14 @@ class Original:
         with self.opened() as file, _reporting():
             return file.read(count)
 
-    def digest(self) -> bytes:
+    def digest(self, go_on: Callable[[], object] = lambda: None) -> bytes:
+        """`go_on` may raise, to give up on a long video."""
+        digest = hashlib.sha256()
         with self.opened() as file, _reporting():
-            return hashlib.file_digest(file, "sha256").digest()
+            while block := file.read(min(self.size, _BLOCK)):
+                go_on()
+                digest.update(block)
+        return digest.digest()
 
 
 def _without_waiting(path: str, flags: int) -> int:

@@ -24,7 +24,13 @@ _MAX_LINES = 50
 _TAKEOUT_NAME = 46
 _COPY = re.compile(r"(.*?)(\(\d+\))?(\.[^.]*)", re.DOTALL)
 # An edited copy has no JSON of its own. Its name ends in "-edited", in the account's language.
-_EDITED = re.compile(r"-(?:[^\x00-\x40\x5b-\x60]| )+(?=(?:\(\d+\))?\.[^.]*$)")
+_EDITED_WORDS = (
+    "edited,수정됨,편집됨,編集済み,已修改,已编辑,已編輯,bearbeitet,modifié,modificato,editado,"
+    "editada,ha editado,editat,bewerkt,redigerad,redigeret,redigert,muokattu,edytowane,upraveno,"
+    "upravené,szerkesztve,düzenlendi,düzenlenmiş,изменено,измененный,змінено,редактирано,uređeno,"
+    "diedit,แก้ไขแล้ว,đã chỉnh sửa"
+).split(",")
+_EDITED = re.compile(r"-((?:[^\x00-\x40\x5b-\x60]| )+)(?=(?:\(\d+\))?\.[^.]*$)")
 
 
 @dataclass(frozen=True)
@@ -51,15 +57,25 @@ def takeout_names(photo: str) -> Iterator[str]:
         stem, copy, ending = match.groups("")
         if len(stem + copy) <= _TAKEOUT_NAME:  # or it would be the first copy's name
             yield f"{photo}.supplemental-metadata"[:_TAKEOUT_NAME] + ".json"
-        for name in (f"{stem}{ending}.supplemental-metadata", f"{stem}{ending}", stem):
+        for name in (
+            f"{stem}{ending}.supplemental-metadata",
+            f"{stem}{ending}",
+            stem,
+            f"{stem}.supplemental-metadata",
+        ):
             yield f"{name[:_TAKEOUT_NAME]}{copy}.json"
 
 
-def unedited_names(photo: str) -> list[str]:
-    """What the photo is called of which this may be the edited copy. An edit is often a JPEG."""
+def unedited_names(photo: str, in_export: bool) -> list[str]:
+    """What the photo is called of which this may be the edited copy. An edit is often a JPEG.
+
+    In an export every other photo has its own JSON, so any word will do. A long name's is cut.
+    """
+    match = _EDITED.search(photo)
+    if not match or not (in_export or any(word.startswith(match[1]) for word in _EDITED_WORDS)):
+        return []
     stem, _, ending = _EDITED.sub("", photo).rpartition(".")
-    endings = dict.fromkeys((ending, "heic", "jpg", "jpeg", "png"))
-    return [f"{stem}.{one}" for one in endings] if _EDITED.search(photo) else []
+    return [f"{stem}.{one}" for one in dict.fromkeys((ending, "heic", "jpg", "jpeg", "png"))]
 
 
 def read(sidecars: Sequence[bytes]) -> Beside:

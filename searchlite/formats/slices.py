@@ -26,7 +26,7 @@ def slices(picture: Image.Image) -> Iterator[tuple[float, Image.Image]]:
     length = round(long * _SLICE / ((count - 1) * _STEP + _SLICE))
     for number in range(count):
         start = number * (long - length) // (count - 1)
-        yield (start + length / 2) / long, _span(picture, start, length)
+        yield (start + length / 2) / long, span(picture, start, length)
 
 
 def folded(picture: Image.Image) -> Image.Image:
@@ -38,11 +38,11 @@ def folded(picture: Image.Image) -> Image.Image:
     sheet = Image.new("RGB", (across, length) if tall else (length, across), "grey")
     for number in range(count):
         corner = (number * pitch, 0) if tall else (0, number * pitch)
-        sheet.paste(_span(picture, number * length, length), corner)
+        sheet.paste(span(picture, number * length, length), corner)
     return sheet
 
 
-def _span(picture: Image.Image, start: int, length: int) -> Image.Image:
+def span(picture: Image.Image, start: int, length: int) -> Image.Image:
     if picture.height > picture.width:
         return picture.crop((0, start, picture.width, start + length))
     return picture.crop((start, 0, start + length, picture.height))

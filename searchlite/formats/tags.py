@@ -32,7 +32,9 @@ def directories(read: Callable[[], Image.Exif]) -> list[dict[int, Any]]:
     groups: list[dict[int, Any]] = []
     with suppress(Exception):  # keep what comes before the damage
         exif = read()
-        groups.append(dict(exif))
+        # Writers call this tag 32-bit numbers, of which Pillow would give only the first.
+        iptc = exif._info and exif._info._tagdata.get(_IPTC_TAG)
+        groups.append(dict(exif) | ({_IPTC_TAG: iptc} if iptc else {}))
         groups.append(exif.get_ifd(ExifTags.IFD.Exif))
         groups.append(exif.get_ifd(ExifTags.IFD.GPSInfo))
     return [*groups, {}, {}, {}][:3]
@@ -60,12 +62,9 @@ def tags_of(exif: list[dict[int, Any]], info: Mapping[Any, Any]) -> Tags:
 
 
 def _as_bytes(value: object) -> bytes:
-    """Writers disagree on the type of these tags. Photoshop calls IPTC 32-bit numbers."""
-    if isinstance(value, tuple) and all(isinstance(n, int) and 0 <= n < 2**32 for n in value):
-        if max(value, default=0) < 256:
-            return bytes(value)
-        order = "big" if value[0] >> 24 == 0x1C else "little"
-        return b"".join(number.to_bytes(4, order) for number in value)
+    """Writers disagree on the type of these tags."""
+    if isinstance(value, tuple) and all(isinstance(n, int) and 0 <= n < 256 for n in value):
+        return bytes(value)
     if isinstance(value, tuple) and value:
         return _as_bytes(value[0])
     if isinstance(value, str):

@@ -15,7 +15,7 @@ from searchlite.ingest.report import IngestReport
 from searchlite.store import captions, files, folders, photos, vectors
 from searchlite.store.captions import Pair
 from searchlite.store.database import Connection
-from searchlite.store.files import Failed, Known, Present
+from searchlite.store.files import Failed, Known, Present, State
 from searchlite.store.photos import StoredPhoto
 
 
@@ -91,7 +91,8 @@ def commit_failures(connection: Connection, outcomes: Sequence[Outcome]) -> Inge
     rows = []
     for outcome in outcomes:
         if isinstance(outcome, Broken):
-            rows.append(Failed(outcome.file.path, outcome.file.stamp, "skipped", outcome.reason))
+            state: State = "skipped" if outcome.reason else "other"
+            rows.append(Failed(outcome.file.path, outcome.file.stamp, state, outcome.reason))
         elif isinstance(outcome, Blocked):
             # A photo that cannot be opened today is still the photo that it was.
             indexed = outcome.path in before and before[outcome.path].state == "present"

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 
 from searchlite import paths
-from searchlite.ingest.passes import NAMING, VERSIONS, behind
+from searchlite.ingest.passes import NAMING, VERSIONS
+from searchlite.language.kinds import names_a_screenshot
 from searchlite.language.places import places_at
 from searchlite.language.words import name_tokens
 from searchlite.progress import OnProgress, Progress
@@ -17,7 +18,11 @@ _BLOCK = 5000
 
 def name_files(connection: Connection, named: Sequence[Named]) -> None:
     roots = folders.roots(connection)
-    words.index_files(connection, {file.id: _words(file.path, roots) for file in named})
+    names = {file: _name(file.path, roots) for file in named}
+    words.index(connection, "file", {file.id: _words(name) for file, name in names.items()})
+    photos.mark_screenshots(
+        connection, (file.photo_id for file, name in names.items() if names_a_screenshot(name))
+    )
     places.assign(
         connection,
         {
@@ -33,11 +38,6 @@ def name_files(connection: Connection, named: Sequence[Named]) -> None:
     )
 
 
-def awaiting_names(connection: Connection) -> list[int]:
-    """Offline photos too."""
-    return photos.behind(connection, lambda run: bool(behind(run) & NAMING))
-
-
 def catch_up(database: Database, photo_ids: list[int], progress: OnProgress) -> None:
     for start in range(0, len(photo_ids), _BLOCK):
         progress(Progress("Reading names and places", start, len(photo_ids)))
@@ -47,7 +47,11 @@ def catch_up(database: Database, photo_ids: list[int], progress: OnProgress) -> 
         progress(Progress("Reading names and places", len(photo_ids), len(photo_ids)))
 
 
-def _words(path: bytes, roots: Sequence[bytes]) -> list[str]:
+def _name(path: bytes, roots: Sequence[bytes]) -> str:
+    """With its folders, from the ingested one down."""
     root = paths.outermost(path, roots) or paths.parent(path)
-    beneath = os.path.splitext(paths.legible(os.fsdecode(path[len(root) :])))[0]
-    return [word for name in beneath.replace("\\", "/").split("/") for word in name_tokens(name)]
+    return os.path.splitext(paths.folded(os.fsdecode(path[len(root) :])))[0].replace("\\", "/")
+
+
+def _words(name: str) -> list[str]:
+    return [word for step in name.split("/") for word in name_tokens(step)]

@@ -16,13 +16,14 @@ class Pass(StrEnum):
     LOOK = "look"
     NAME = "name"  # the words of its files' and folders' names
     PLACE = "place"
+    GATE = "gate"  # whether it holds writing; if not, WRITING is done too
+    WRITING = "writing"
 
 
 # Raise one, and the next ingest runs that pass again on every photo, and no other pass.
-VERSIONS = {Pass.METADATA: 2, Pass.VECTORS: 1, Pass.LOOK: 1, Pass.NAME: 1, Pass.PLACE: 1}
-# These work from the database, and the others from the file.
-NAMING = {Pass.NAME, Pass.PLACE}
-READING = set(Pass) - NAMING
+VERSIONS = dict.fromkeys(Pass, 1) | {Pass.METADATA: 2}
+NAMING = {Pass.NAME, Pass.PLACE}  # these need no file
+READING = {Pass.METADATA, Pass.VECTORS, Pass.LOOK}
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,13 @@ class Standard:
 
     def files_behind(self, connection: Connection) -> set[bytes]:
         rough = vectors.files_without(connection, self.model, exact=True) if self.exact else []
-        waiting = photos.behind(connection, lambda run: bool(behind(run) & READING))
+        waiting = awaiting(connection, *READING)
         return {*(file.path for file in files.of_photos(connection, waiting)), *rough}
+
+
+def awaiting(connection: Connection, *passes: Pass) -> list[int]:
+    """The photos that are behind in any of them, offline ones too."""
+    return photos.behind(connection, lambda run: not behind(run).isdisjoint(passes))
 
 
 def behind(run: Versions) -> set[Pass]:

@@ -48,6 +48,7 @@ def process(
     commit: Callable[[Connection, list[Outcome]], Result],
     compute: Compute,
     progress: OnProgress,
+    stage: str = "Indexing",
 ) -> list[Result]:
     """What `commit` returned for each batch."""
     results: list[Result] = []
@@ -60,14 +61,14 @@ def process(
 
     due = time.monotonic() + _COMMIT_SECONDS
     with _outcomes(context, standard, found, compute, progress) as outcomes:
-        progress(Progress("Indexing", 0, len(found)))
+        progress(Progress(stage, 0, len(found), "file"))
         try:
             for done, outcome in enumerate(outcomes, 1):
                 batch.append(outcome)
                 if len(batch) >= _COMMIT_FILES or time.monotonic() > due:
                     flush()
                     due = time.monotonic() + _COMMIT_SECONDS
-                progress(Progress("Indexing", done, len(found)))
+                progress(Progress(stage, done, len(found), "file"))
         finally:
             if batch:  # also after Ctrl-C
                 flush()
@@ -124,8 +125,7 @@ def _outcomes(
     with (
         closing(context.decoders),
         on_device(encoder, source, compute.device, len(found), progress) as chosen,
-        closing(
-            in_threads(Reader(chosen, context.decoders, due), found, chosen.feeders)
-        ) as outcomes,
     ):
-        yield outcomes
+        reader = Reader(chosen, context.decoders, due)
+        with closing(in_threads(reader, found, chosen.feeders)) as outcomes, closing(reader):
+            yield outcomes

@@ -37,7 +37,7 @@ class Planner:
         self._connection = connection
         self._roots = scope.roots
         self._behind = behind
-        self._scanner = Scanner(scope.roots, scope.excludes, library)
+        self._scanner = Scanner(scope.roots, scope.excludes, library, scope.videos)
         self._presence = folders.presence(connection, scope.roots)
         self._walked: list[bytes] = []
         self._read: list[Found] = []
@@ -91,7 +91,7 @@ class Planner:
             unchanged=self._as_before["present"],
             skipped=self._as_before["skipped"],
             missing=sum(state == "present" for _, state in self._gone.values()),
-            videos=self._scanner.videos,
+            videos=self._scanner.videos_left_out,
             offline=[paths.as_path(path) for path in sorted(self._offline)],
         )
         # Recent photos first: they are the likeliest to be looked for while the rest goes on.
@@ -116,7 +116,7 @@ class Planner:
                 if (
                     state == "present"
                     or found.is_folder
-                    or _suffix(found.path) in kinds.PHOTO_SUFFIXES
+                    or _suffix(found.path) in kinds.MEDIA_SUFFIXES
                 ):
                     self._blocked.append(found)
             elif found.stamp == stamp and found.path not in self._behind:
@@ -143,7 +143,7 @@ def _suffix(path: bytes) -> str:
 
 def _may_be_photo(path: bytes) -> bool:
     try:
-        return _suffix(path) in kinds.PHOTO_SUFFIXES or kinds.starts_a_picture(
+        return _suffix(path) in kinds.MEDIA_SUFFIXES or kinds.starts_a_picture(
             Original.at(path).read(kinds.SIGNATURE_BYTES)
         )
     except UnreadablePhoto:

@@ -3,30 +3,38 @@
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from searchlite.disk.scan import Blocked, Found
 from searchlite.errors import UnreadablePhoto
 from searchlite.formats import sidecars
-from searchlite.formats.decode import View
 from searchlite.formats.decoders import Decoders
 from searchlite.formats.descriptions import Words
+from searchlite.formats.framing import View
 from searchlite.formats.metadata import Metadata
 from searchlite.formats.original import Original, Unavailable
 from searchlite.formats.sidecars import Beside
 from searchlite.ingest.passes import Pass
 from searchlite.store.photos import Facts
 from searchlite.store.vectors import Part
+from searchlite.vectors import unit
 
 if TYPE_CHECKING:
     from searchlite.model.encoder import PhotoEncoder
 
 # Copies of a photo that is read but not yet committed are recognised this far back.
 _RECENT = 2048
+# A frame this near to one that is kept shows nothing new.
+_SAME_SCENE = 0.95
+_LONGEST_LIVE_SECONDS, _SAME_SKETCH = 4, 0.8
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -54,7 +62,7 @@ class Broken:
     """Not tried again until it changes."""
 
     file: Found
-    reason: str
+    reason: str | None  # None for a Live Photo's video, which is no fault
 
 
 Outcome = Read | Broken | Blocked
@@ -71,11 +79,14 @@ class Reader:
         self._due = due
         self._recent: OrderedDict[bytes, Future[Content]] = OrderedDict()
         self._claiming = threading.Lock()
+        self._closed = False
 
     def __call__(self, file: Found) -> Outcome:
         try:
             original = Original.at(file.path)
-            due = self._due(digest := original.digest())
+            if file.still and self._is_live(original, file.still):
+                return Broken(file, None)
+            due = self._due(digest := original.digest(self._go_on))
             content = self._once(digest, original, due) if due else None
             return Read(file, digest, original.size, content, sidecars.read(file.sidecars))
         except Unavailable as error:
@@ -84,6 +95,26 @@ class Reader:
             return Broken(file, str(error))
         except OSError as error:
             return Blocked(file.path, f"unreadable: {error.strerror}")
+
+    def close(self) -> None:
+        """Gives up the videos in hand, so that Ctrl-C need not wait for them."""
+        self._closed = True
+
+    def _go_on(self) -> None:
+        if self._closed:
+            raise CancelledError
+
+    def _is_live(self, video: Original, still: bytes) -> bool:
+        """A name alone may be chance, as when a camera's counter has come round."""
+        framing = self._encoder.manifest.framing
+        moving = self._decoders.for_model(video, framing)
+        if moving.metadata.live or (moving.metadata.duration or 0) > _LONGEST_LIVE_SECONDS:
+            return moving.metadata.live
+        with suppress(UnreadablePhoto):
+            sketches = moving.sketch, self._decoders.for_model(Original.at(still), framing).sketch
+            first, second = (unit(s - s.mean()) for s in np.array([*map(list, sketches)]))
+            return bool(first @ second > _SAME_SKETCH)
+        return False
 
     def _once(self, digest: bytes, original: Original, due: set[Pass]) -> Content:
         mine: Future[Content] = Future()
@@ -103,11 +134,26 @@ class Reader:
         decoded = self._decoders.for_model(original, self._encoder.manifest.framing)
         if Pass.LOOK in due and not decoded.as_stored:
             due = due | {Pass.VECTORS}
-        parts = list(map(self._embed, decoded.views)) if Pass.VECTORS in due else []
-        metadata = decoded.metadata
+        metadata, parts = decoded.metadata, []
+        if Pass.VECTORS in due:
+            is_video = metadata.kind == "video"
+            parts = self._scenes(original) if is_video else list(map(self._embed, decoded.views))
         return Content(due, _facts(metadata), metadata.words, decoded.sketch, parts)
 
+    def _scenes(self, video: Original) -> list[Part]:
+        parts: list[Part] = []
+        kept = np.zeros((1, self._encoder.manifest.width), np.float32)
+        with closing(self._decoders.frames(video, self._encoder.manifest.framing)) as views:
+            for part in map(self._embed, views):
+                if (kept[: len(parts) + 1] @ part.vector).max() < _SAME_SCENE:
+                    kept[len(parts)] = part.vector
+                    parts.append(part)
+                    if len(parts) == len(kept):
+                        kept = np.vstack([kept, np.zeros_like(kept)])
+        return parts
+
     def _embed(self, view: View) -> Part:
+        self._go_on()
         vector = self._encoder.embed_photo(view.pixels, many=True)
         if not np.isfinite(vector).all() or not vector.any():
             raise UnreadablePhoto("the model gives no usable vector for it")
@@ -117,15 +163,26 @@ class Reader:
 
 def _facts(found: Metadata) -> Facts:
     taken, source = found.dated or (None, None)
-    return Facts(found.width, found.height, taken, source, found.camera, *found.position or ())
+    latitude, longitude = found.position or (None, None)
+    return Facts(
+        found.width,
+        found.height,
+        taken,
+        source,
+        found.camera,
+        latitude,
+        longitude,
+        found.kind,
+        found.duration,
+    )
 
 
 def in_threads(
-    read: Callable[[Found], Outcome], files: Iterable[Found], threads: int
-) -> Generator[Outcome, None, None]:
+    read: Callable[[Item], Result], files: Iterable[Item], threads: int
+) -> Generator[Result, None, None]:
     """Outcomes in the order of `files`, with only a few in hand at once."""
     pool = ThreadPoolExecutor(threads)
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[Future[Result]] = deque()
     try:
         for file in files:
             pending.append(pool.submit(read, file))

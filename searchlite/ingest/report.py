@@ -16,7 +16,9 @@ class IngestReport:
     skipped: int = 0
     missing: int = 0  # vanished or excluded since the last run
     embedded: int = 0  # went through the model; a moved or copied file does not
-    videos: int = 0
+    videos: int = 0  # left out, because the library takes none
+    read: int = 0  # pictures whose writing was read
+    unread: int = 0  # that could be if Tesseract were installed; told when there are new ones
     captions: int = 0  # new ones
     awaiting_model: list[Path] = field(default_factory=list)  # unreadable, and holding up a change
     offline: list[Path] = field(default_factory=list)

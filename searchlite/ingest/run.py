@@ -13,13 +13,15 @@ from searchlite.collection.status import moved_folders
 from searchlite.context import Context
 from searchlite.disk.presence import is_vacant
 from searchlite.errors import UsageError
+from searchlite.formats.kinds import is_named_video
 from searchlite.ingest import naming
 from searchlite.ingest.commit import commit_failures, commit_outcomes, commit_unread
 from searchlite.ingest.model_switch import choose_model, continue_switch
-from searchlite.ingest.passes import Pass, Standard
+from searchlite.ingest.passes import NAMING, Pass, Standard, awaiting
 from searchlite.ingest.pipeline import Compute, process
 from searchlite.ingest.plan import Plan, Planner
 from searchlite.ingest.report import IngestReport
+from searchlite.ingest.writing import read_writing
 from searchlite.paths import StrPath
 from searchlite.progress import OnProgress
 from searchlite.store import files, folders, photos, settings
@@ -36,6 +38,7 @@ class Request:
     exclude: Sequence[str] = ()
     unexclude: Sequence[str] = ()
     model: StrPath | None = None
+    videos: bool | None = None  # None: as before
     compute: Compute = field(default_factory=Compute)
 
     @property
@@ -56,13 +59,17 @@ def ingest(context: Context, request: Request, progress: OnProgress) -> IngestRe
         plan = _prepare(context, request, named, located, progress)
         # First, since committing one copy of a photo marks the whole photo as named.
         with database.reading() as connection:
-            unnamed = naming.awaiting_names(connection)
+            unnamed = awaiting(connection, *NAMING)
         naming.catch_up(database, unnamed, progress)
         report = plan.report
-        if plan.read:
+        videos = [file for file in plan.read if is_named_video(file.path)]
+        stills = [file for file in plan.read if not is_named_video(file.path)]
+        for stage, found in (("Indexing", stills), ("Indexing videos", videos)):
+            if not found:
+                continue
             standard = Standard(context.model(progress), context.precision == "float32")
             commit = partial(commit_outcomes, standard)
-            batches = process(context, standard, plan.read, commit, request.compute, progress)
+            batches = process(context, standard, found, commit, request.compute, progress, stage)
             report = sum(batches, report)
         with database.writing() as connection:
             report += _conclude(connection, plan)
@@ -75,8 +82,9 @@ def ingest(context: Context, request: Request, progress: OnProgress) -> IngestRe
         if request.refreshes_all or request.folders:
             report += continue_switch(context, request.compute, progress)
         sync.embed_captions(context, progress)
-    if report.embedded:
-        context.update_indexes(afresh=plan.revisits)
+        if report.embedded:
+            context.update_indexes(afresh=plan.revisits)
+        report += read_writing(context, progress)
     with database.reading() as connection:
         offline = plan.offline | set(filter(is_vacant, folders.roots(connection)))
         return report + IngestReport(moved=moved_folders(connection, sorted(offline)))
@@ -95,7 +103,12 @@ def _prepare(
         before, model = Scope.load(connection), settings.model(connection)
         chosen = before.roots if request.refreshes_all else named
         scope = before.widened(
-            connection, chosen, request.labels_from_folders, request.exclude, request.unexclude
+            connection,
+            chosen,
+            request.labels_from_folders,
+            request.exclude,
+            request.unexclude,
+            request.videos,
         )
         exact = context.precision == "float32"
         behind = Standard(model, exact).files_behind(connection) if model else set()

@@ -31,6 +31,10 @@ def is_sense(english: str) -> bool:
     return possible and any(english.lower() in (senses(word) or ()) for word in _entries())
 
 
+def names_a_thing(text: str) -> bool:
+    return is_word(text) or is_sense(text)
+
+
 def is_english(word: str) -> bool:
     """Whether any sense has it."""
     return word.lower() in _english()

@@ -190,7 +190,9 @@ class _Towns:
         english, korean = self._names[town]
         bare = [re.sub(" [시구군정촌]$", "", name) for name in korean]
         short = re.sub(" (?:City|Village|Town)$", "", english)
-        return Place(bare[0] if bare else english, english, (*korean, *bare, short))
+        # 샌프란 is only short for 샌프란시스코.
+        full = max((name for name in bare if name.startswith(bare[0])), key=len, default=english)
+        return Place(full, english, (*korean, *bare, short))
 
 
 @cache

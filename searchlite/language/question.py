@@ -8,6 +8,7 @@ from typing import Protocol
 
 from searchlite.formats.text import tidy
 from searchlite.language import dictionary
+from searchlite.language.kinds import Kind, split_kind
 from searchlite.language.mending import mended
 from searchlite.language.negation import split_negation
 from searchlite.language.periods import Period
@@ -80,7 +81,7 @@ class Known(Protocol):
     def years(self) -> range: ...
 
     def has_word(self, word: str) -> bool:
-        """In a caption or a file's name."""
+        """In a caption, a file's name or a picture's writing."""
 
     def has_place(self, name: str) -> bool: ...
 
@@ -98,6 +99,7 @@ class Question:
     places: tuple[str, ...] = ()
     without: tuple["Question", ...] = ()
     phrase: str = ""  # all that was typed, mended and less its request
+    kind: Kind | None = None
 
 
 def read(text: str, known: Known, today: date) -> list[Question]:
@@ -118,11 +120,12 @@ def read(text: str, known: Known, today: date) -> list[Question]:
     text = mended(text, known.has_word, stands_alone, known.place_names)
     if (yearly := _TAKEN_THEN.sub("매년 ", text)) != text and has_time(yearly) > has_time(text):
         text = yearly
+    kind, text = split_kind(text)
     phrase = without_request(text)
     wanted, left_out = split_negation(phrase, is_thing)
     without = tuple(reading for thing in left_out for reading in _parts(thing, known, today))
     return [
-        replace(question, without=without, phrase=phrase)
+        replace(question, without=without, phrase=phrase, kind=kind)
         for question in _parts(wanted, known, today, cut=bool(left_out))
     ]
 

@@ -11,6 +11,7 @@ from searchlite.language.morphemes import morphemes
 # Chinese and Japanese have no spaces, so each character counts as a word.
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(f"[{_IDEOGRAPHS}]|[가-힣]+|\\d+|[^\\W\\d_가-힣{_IDEOGRAPHS}]+")
+_INNER_MARK = re.compile(r"(?<=[A-Za-z])[-'’](?=[A-Za-z])")
 
 _AFTER_CONSONANT = (
     *("이", "은", "을", "과", "으로", "이나", "이랑", "이다", "이야", "이에요", "이요", "아"),
@@ -31,12 +32,19 @@ _PARTICLES = (*_AFTER_CONSONANT, *_AFTER_VOWEL, *_ANYWHERE)
 # After one syllable, the others are too often the end of a word: 회의, 사도, 가나.
 _AFTER_ONE_SYLLABLE = {"가", "은", "는", "을", "를", "와", "과", "랑", "에", "들", "이"}
 _LONGEST_ENDING = 6
+_SURNAMES = "김이박최정강조윤장임한오서신권황안송류전홍고문양손배백허유남심노하곽성차주우구민"
 # A folder's name that ends so is about what comes before, even where the two make one word.
 _OCCASIONS = ("여행", "파티", "돌잔치", "잔치", "모임", "사진")
 
 
 def tokens_of(text: str) -> list[str]:
     return _WORD.findall(unicodedata.normalize("NFC", text).casefold())
+
+
+def letters_of(text: str) -> list[str]:
+    """Syllables and digits one by one, so that spacing cannot matter. Wi-Fi is one word."""
+    tokens = tokens_of(_INNER_MARK.sub("", text))
+    return [part for t in tokens for part in (t if t.isdigit() or is_syllable(t[0]) else [t])]
 
 
 @lru_cache(4096)  # a folder's name comes with each of its files
@@ -57,6 +65,11 @@ def nouns_in(token: str) -> list[str]:
         return []
     parts = morphemes(token)
     return [part.surface for part in parts if part.is_noun and 1 < len(part.surface) < len(token)]
+
+
+def full_names(given: str) -> list[str]:
+    """A face is tagged 김철수, and asked for as 철수."""
+    return [name + given for name in _SURNAMES if not dictionary.is_word(name + given)]
 
 
 def stems_of(word: str) -> list[str]:

@@ -1,11 +1,11 @@
 """Texts and photos as the vectors that searches compare."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from searchlite.collection.photos import Photo
 from searchlite.context import Context
 from searchlite.disk.spelling import Speller
 from searchlite.errors import UnreadablePhoto, UsageError
+from searchlite.formats.framing import View
 from searchlite.language.correction import english_for, language_of, with_english
 from searchlite.model.heads import Heads, project
 from searchlite.model.references import References
@@ -23,6 +24,9 @@ from searchlite.search.query import Picture, Subject, Term, check_subject
 from searchlite.store import captions, photos, vectors
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, unit
+
+if TYPE_CHECKING:
+    from searchlite.model.encoder import Encoder
 
 # From here on, the copy of the image tower that takes one photo a core repays its loading.
 _MANY_PHOTOS = 16
@@ -170,16 +174,22 @@ def _picture(
                 if (vector := _stored(context, model, photo.id)) is not None:
                     return vector, photo.id
             framing = context.encoder(model).manifest.framing
-            views = context.decoders.for_model(original, framing).views
+            if original.is_video:
+                views: Iterable[View] = context.decoders.frames(original, framing)
+            else:
+                views = context.decoders.for_model(original, framing).views
+            return _mean(context.encoder(model), views, many), None
         except UnreadablePhoto as error:
             message = f"Cannot read {os.fspath(picture)}: {error}. Try another photo."
             raise UnreadablePhoto(message) from None
-    else:
-        picture.load()
-        framing = context.encoder(model).manifest.framing
-        views = views_of(upright(picture, framing.side, orientation_of(picture)), framing)
-    encoder = context.encoder(model)
-    return unit(np.sum([encoder.embed_photo(view.pixels, many) for view in views], 0)), None
+    picture.load()
+    framing = context.encoder(model).manifest.framing
+    views = views_of(upright(picture, framing.side, orientation_of(picture)), framing)
+    return _mean(context.encoder(model), views, many), None
+
+
+def _mean(encoder: "Encoder", views: Iterable[View], many: bool) -> Floats:
+    return unit(np.sum([encoder.embed_photo(view.pixels, many) for view in views], 0))
 
 
 def _stored(context: Context, model: StoredModel, photo_id: int) -> Floats | None:

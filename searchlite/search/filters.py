@@ -1,4 +1,4 @@
-"""Narrows a search by folder, date, camera and place."""
+"""Narrows a search by folder, date, camera, place and kind."""
 
 import os
 import re
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Literal
 
 from searchlite import paths
 from searchlite.disk.spelling import Speller
@@ -36,6 +37,7 @@ class Filter:
     camera: str | None = None  # part of its name, in any case
     near: tuple[float, float] | str | None = None  # a latitude and longitude, or a place's name
     within_km: float | None = None  # of a latitude and longitude; 10 if not given
+    kind: Literal["photo", "video"] | None = None
 
 
 def selection(connection: Connection, where: Filter | None) -> Selection:
@@ -47,6 +49,8 @@ def selection(connection: Connection, where: Filter | None) -> Selection:
             f"No time is from {after:%Y-%m-%d} on and before {before:%Y-%m-%d}. "
             "For one year, search after 2024 and before 2025."
         )
+    if where.kind not in (None, "photo", "video"):
+        raise UsageError(f"There is no kind {where.kind!r}. Use 'photo' or 'video'.")
     named = [where.folders] if isinstance(where.folders, str | os.PathLike) else where.folders
     speller, point = Speller(), _point(where.near)
     return Selection(
@@ -55,6 +59,7 @@ def selection(connection: Connection, where: Filter | None) -> Selection:
         before,
         as_typed(where.camera).strip() if where.camera else None,
         _circle(point, where.within_km),
+        kinds=(where.kind,) if where.kind else (),
         holding=(_there(connection, point),) if isinstance(point, str) else (),
     )
 

@@ -23,6 +23,7 @@ _BEST = 5
 # For a text. Everyday phrases reach some score on any photo: the level. The best photo has to
 # clear that by a margin. Where most photos are right, the usual score is taken from the level.
 _MARGIN, _USUAL_OF_LEVEL = 0.05, 0.7
+_SURE_MARGIN = 0.06
 # A general text with many good photos is an album. A specific one, far from the average phrase,
 # has an answer or two and many near misses. Each pair runs from the first to the second.
 _SHARES = (0.65, 0.97)
@@ -66,6 +67,11 @@ def line(ranker: Ranker, kind: Kind, references: References | None, width: Width
 def faint_line(ranker: Ranker, references: References) -> float:
     """For leaving out a thing that is nowhere the subject, as the people on a beach are not."""
     return ranker.index.level(references.usual_score) + _MARGIN / 2
+
+
+def sure_line(ranker: Ranker, references: References) -> float:
+    """For putting a photo before a picture in which the very words are written."""
+    return ranker.index.level(references.usual_score) + _SURE_MARGIN
 
 
 def describes(text: Floats, photo: Floats, references: References) -> bool:

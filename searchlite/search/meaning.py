@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from searchlite.context import Context
+from searchlite.language import dictionary
 from searchlite.model.heads import Heads
 from searchlite.search import matches
 from searchlite.search.embedding import Embedded, combined
 from searchlite.search.matches import Kind, Width
-from searchlite.search.ranking import Ranked, Ranker
+from searchlite.search.ranking import Ranked, Ranker, Scored
 from searchlite.store.database import Connection
 from searchlite.store.selection import Selection
 from searchlite.store.settings import StoredModel
 
 _FIRST_BATCH = 200
 NO_LIMIT = 2**31
-
-Scored = tuple[int, float, bool]  # a photo, its score, and whether it matches
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Meaning:
             ranked = (
                 _above(ranker, line, wanted, count) if only_matches else ranker.best(count, wanted)
             )
-            return [(photo_id, score, score > line) for photo_id, score in ranked.items()]
+            return [row._replace(match=row.score > line) for row in ranked.rows()]
 
         found = {id for judge, line in tests for id in _above(judge, line, wanted).ids.tolist()}
         ranked = ranker.scored(list(found))
@@ -66,16 +65,27 @@ class Meaning:
                 line = matches.faint_line(judge, self.context.encoder(self.model).references)
             unwanted = judge.scored(ranked.ids.tolist())
             ranked = ranked[~np.isin(ranked.ids, unwanted.ids[unwanted.scores > line])]
-        rows = [(photo_id, score, True) for photo_id, score in ranked[:count].items()]
+        rows = ranked[:count].rows()
         if len(rows) < count and not only_matches:
             nearest = ranker.best(count + len(rows), wanted)
             weak = nearest[~np.isin(nearest.ids, ranked.ids)][: count - len(rows)]
-            rows += [(photo_id, score, False) for photo_id, score in weak.items()]
+            rows += weak.rows(match=False)
         return rows
 
     def showing(self, term: Embedded, wanted: Selection) -> list[int]:
         """The matches of `term` alone, whatever its weight."""
         return [row[0] for row in self.rank([replace(term, weight=1)], [], wanted, NO_LIMIT, True)]
+
+    def is_sure(self, terms: Sequence[Embedded], score: float) -> bool:
+        """Whether a match with this score leaves no doubt. Words for no thing match by chance."""
+        if any(map(self._is_taught, terms)):
+            return True
+        words = (word for term in terms for word in (term.text, *term.text.split()))
+        references = self.context.encoder(self.model).references
+        seen = any(
+            dictionary.names_a_thing(w) for word in words for w in {word, word.removesuffix("s")}
+        )
+        return seen and score > matches.sure_line(self.ranker(terms), references)
 
     def _tests(
         self, terms: Sequence[Embedded], among: Sequence[Embedded]

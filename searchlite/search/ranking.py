@@ -1,6 +1,8 @@
 """The best photos for a query vector, among those that a filter lets through."""
 
+import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +18,13 @@ from searchlite.vectors import Floats, Ids
 _FEW = 1500
 
 
+class Scored(NamedTuple):
+    photo_id: int
+    score: float
+    match: bool
+    at: float | None = None
+
+
 @dataclass(frozen=True)
 class Ranked:
     """Each photo once, by its best part."""
@@ -23,15 +32,19 @@ class Ranked:
     ids: Ids
     vectors: Floats  # before any head
     scores: Floats
+    at: Floats  # where that part is; not a number for the whole
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Ranked":
-        return Ranked(self.ids[rows], self.vectors[rows], self.scores[rows])
+        return Ranked(self.ids[rows], self.vectors[rows], self.scores[rows], self.at[rows])
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def items(self) -> list[tuple[int, float]]:
-        return list(zip(self.ids.tolist(), self.scores.tolist(), strict=True))
+    def rows(self, match: bool = True) -> list[Scored]:
+        columns = zip(self.ids.tolist(), self.scores.tolist(), self.at.tolist(), strict=True)
+        return [
+            Scored(id, score, match, None if math.isnan(at) else at) for id, score, at in columns
+        ]
 
 
 @dataclass(frozen=True)
@@ -71,4 +84,6 @@ class Ranker:
         scores = (project(self.index.head, parts.vectors) @ self.query).clip(-1, 1)
         order = np.lexsort((parts.photo_ids, -scores))
         firsts = np.sort(np.unique(parts.photo_ids[order], return_index=True)[1])
-        return Ranked(parts.photo_ids, parts.vectors, scores)[order[firsts]]
+        return Ranked(parts.photo_ids, parts.vectors, scores, np.array(parts.at, float))[
+            order[firsts]
+        ]

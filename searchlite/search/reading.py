@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from typing import Literal
 
+from searchlite.language.kinds import Kind
 from searchlite.language.periods import Period
 from searchlite.language.question import Question, read
 from searchlite.search.query import Term
@@ -24,6 +25,7 @@ class Plan:
     selection: Selection
     without: list[str] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)  # of the texts that are wanted
+    filters: Selection = EVERYTHING  # the part of `selection` that no text has given
 
     @property
     def texts(self) -> list[str]:
@@ -46,12 +48,14 @@ class Reading:
     or_thing: bool  # a place may be a thing instead, and both are searched
     empty: Empty | None  # which of them leaves no photo
     changed: bool  # it differs from the plain text
+    kind: Kind | None = None
 
     def __str__(self) -> str:
         first, last = self.periods[:1], self.periods[-1:]
         times = f"{first[0]}, and so on to {last[0]}" if len(self.periods) > 3 else None
         parts = [
             " + ".join(f"“{text}”" for text in self.what),
+            self.kind and f"{self.kind}s only",
             self.without and f"without {', '.join(self.without)}",
             times or ", ".join(map(str, self.periods)),
             self.places and f"{'or ' if self.or_thing else ''}in {', '.join(self.places)}",
@@ -62,7 +66,7 @@ class Reading:
 def plans(terms: Sequence[Term], wanted: Selection, known: Vocabulary | None) -> list[Plan]:
     """With no vocabulary, texts are taken literally. A place that is also a thing gives two."""
     if known is None:
-        return [Plan(list(terms), wanted)]
+        return [Plan(list(terms), wanted, filters=wanted)]
     readings = [
         read(term.subject, known, date.today()) if isinstance(term.subject, str) else []
         for term in terms
@@ -91,6 +95,7 @@ def understood(
         changed=len(every) > 1
         or plain.selection != wanted
         or Plan(list(terms), wanted).texts != plain.texts,
+        kind=next((question.kind for question in plain.questions if question.kind), None),
     )
 
 
@@ -113,7 +118,7 @@ def _plan(
         *(Selection(holding=held) for q in unwanted for held in known.all_words(q.what)),
     ]
     without = [question.what for question in unwanted if question.what]
-    return Plan(kept, replace(selection, excluding=tuple(excluded)), without, asked)
+    return Plan(kept, replace(selection, excluding=tuple(excluded)), without, asked, wanted)
 
 
 def _narrowed(wanted: Selection, asked: Sequence[Question], known: Vocabulary) -> Selection:
@@ -123,6 +128,7 @@ def _narrowed(wanted: Selection, asked: Sequence[Question], known: Vocabulary) -
     named = [name for question in asked for name in question.places]
     return replace(
         wanted,
+        kinds=(*wanted.kinds, *(question.kind for question in asked if question.kind)),
         periods=tuple((midnight(a), midnight(b)) for q in asked for a, b in q.periods),
         holding=(*wanted.holding, *([known.there(named)] if named else [])),
     )

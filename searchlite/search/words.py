@@ -7,9 +7,11 @@ from itertools import combinations, islice
 
 from searchlite.language import dictionary
 from searchlite.language.hangul import is_syllable
+from searchlite.language.kinds import is_screenshot_word
 from searchlite.language.morphemes import morphemes
 from searchlite.language.places import folded
-from searchlite.language.words import is_form_of, nouns_in, stems_of, tokens_of
+from searchlite.language.words import full_names, is_form_of, nouns_in, stems_of, tokens_of
+from searchlite.search import writing
 from searchlite.store import files, places, words
 from searchlite.store.database import Connection
 from searchlite.store.selection import Holding
@@ -53,7 +55,7 @@ class Vocabulary:
         return places.all_names(self._connection)
 
     def has_word(self, word: str) -> bool:
-        return bool(self.holding(word))
+        return bool(self.holding(word)) or writing.is_written(self._connection, word)
 
     def has_place(self, name: str) -> bool:
         return folded(name) in self.place_names and bool(self.places(name))
@@ -95,6 +97,11 @@ class Vocabulary:
             if held and all(held):
                 yield held
 
+    def written(self, text: str, loosely: bool) -> Iterator[tuple[Holding, ...]]:
+        """Each way for a picture to have the text in its writing."""
+        parts = [word for word in _content_words(text) if not self.holding(word).kinds]
+        return writing.ways(self._connection, text, parts if loosely else []) if parts else iter(())
+
     def splits(self, text: str) -> Iterator[tuple[tuple[Holding, ...], str]]:
         """Ways to take some of the words from captions and names, and the rest from the picture."""
         parts = _content_words(text)
@@ -118,7 +125,8 @@ class Vocabulary:
             found = [self._phrases(source, head, tried) for source in sources]
             if any(found) or len(stems[-1]) > 1:
                 break
-        return Holding(found[0], found[-1] if self._names else ())
+        kinds = ("screenshot",) if self._names and any(map(is_screenshot_word, stems)) else ()
+        return Holding(found[0], found[-1] if self._names else (), kinds=kinds)
 
     def _phrases(self, source: Source, head: list[str], stems: list[str]) -> tuple[str, ...]:
         forms = set(filter(None, stems))
@@ -127,6 +135,8 @@ class Vocabulary:
             forms.update(form for form in starting if is_form_of(form, stem))
             if "".join(nouns := nouns_in(stem)) == stem:  # 제주여행 finds 제주 여행
                 forms.add(" ".join(nouns))
+            if source == "caption" and len(stem) == 2 and not dictionary.is_word(stem):
+                forms.update(full_names(stem))
         phrases = tuple(" ".join([*head, form]) for form in sorted(forms))
         return phrases if words.any_holds(self._connection, source, phrases) else ()
 

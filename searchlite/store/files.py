@@ -67,6 +67,8 @@ class Location(NamedTuple):
     height: int
     camera: str | None
     digest: bytes
+    kind: str
+    duration: float | None
     place: str | None
     place_en: str | None
     selected: bool
@@ -101,6 +103,14 @@ def at_paths(connection: Connection, wanted: Sequence[bytes]) -> list[Named]:
 def of_photos(connection: Connection, photo_ids: Iterable[int]) -> list[Named]:
     query = select(*files.c[Named._fields]).where(among(files.c.photo_id, photo_ids))
     return list(map(Named._make, connection.execute(query)))
+
+
+def present_of(connection: Connection, photo_ids: Iterable[int]) -> dict[int, list[Known]]:
+    query = select(*files.c[Known._fields]).where(among(files.c.photo_id, photo_ids), PRESENT)
+    found = defaultdict(list)
+    for row in connection.execute(query):
+        found[row.photo_id].append(Known(*row))
+    return found
 
 
 def years(connection: Connection) -> range:
@@ -141,7 +151,7 @@ def locations(
 ) -> dict[int, list[Location]]:
     """Each photo's present files."""
     query = (
-        select(files.c.photo_id, *files.c[Location._fields[:6]], *photos.c[Location._fields[6:10]])
+        select(files.c.photo_id, *files.c[Location._fields[:6]], *photos.c[Location._fields[6:12]])
         .add_columns(places.c.korean, places.c.english, func.coalesce(condition(wanted), 0))
         .select_from(files.join(photos).outerjoin(places))
         .where(among(files.c.photo_id, photo_ids), PRESENT)

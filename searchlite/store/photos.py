@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sqlalchemy import Connection, bindparam, exists, func, select, update
 from sqlalchemy.dialects.sqlite import insert
@@ -11,6 +11,9 @@ from sqlalchemy.dialects.sqlite import insert
 from searchlite.formats.dates import TakenFrom
 from searchlite.store.clauses import among, having_any
 from searchlite.store.schema import files, photos, sketches
+
+if TYPE_CHECKING:
+    from searchlite.formats.metadata import Kind
 
 Versions = Mapping[str, int]  # of the passes that have run
 
@@ -23,6 +26,8 @@ class Facts(NamedTuple):
     camera: str | None = None
     latitude: float | None = None
     longitude: float | None = None
+    kind: "Kind" = "photo"
+    duration: float | None = None
 
 
 class StoredPhoto(NamedTuple):
@@ -54,6 +59,18 @@ def digests_of(connection: Connection, photo_ids: Iterable[int]) -> dict[int, by
 def sketches_of(connection: Connection, photo_ids: Iterable[int]) -> list[Sketch]:
     query = select(*photos.c[Sketch._fields[:-1]], sketches.c.pixels).join(sketches)
     return list(map(Sketch._make, connection.execute(query.where(among(photos.c.id, photo_ids)))))
+
+
+def of_kind(connection: Connection, photo_ids: Iterable[int], kind: "Kind") -> set[int]:
+    query = select(photos.c.id, photos.c.kind).where(among(photos.c.id, photo_ids))
+    return {photo_id for photo_id, own in connection.execute(query) if own == kind}
+
+
+def mark_screenshots(connection: Connection, photo_ids: Iterable[int]) -> None:
+    if plain := of_kind(connection, photo_ids, "photo"):
+        connection.execute(
+            update(photos).where(among(photos.c.id, plain)).values(kind="screenshot")
+        )
 
 
 def put_facts(connection: Connection, facts: Mapping[bytes, Facts]) -> None:

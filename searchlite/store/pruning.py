@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 from searchlite import paths
 from searchlite.store.captions import TYPED
 from searchlite.store.clauses import among, beneath
+from searchlite.store.photos import forget_pass
 from searchlite.store.schema import (
     captions,
     files,
@@ -51,6 +52,9 @@ def remove(connection: Connection, file_ids: Sequence[int]) -> None:
     typed |= exists().where(refusals.c.photo_id == photos.c.id, refusals.c.kind == "rejected")
     connection.execute(delete(vectors).where(among(vectors.c.photo_id, photo_ids)))
     connection.execute(delete(writing).where(among(writing.c.photo_id, photo_ids)))
+    # Or one that comes back would count as read.
+    forget_pass(connection, photo_ids, "writing")
+    forget_pass(connection, photo_ids, "gate")
     connection.execute(delete(photos).where(among(photos.c.id, photo_ids), ~typed))
     connection.execute(
         delete(text_vectors).where(text_vectors.c.text.not_in(select(captions.c.text)))

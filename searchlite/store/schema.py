@@ -56,7 +56,9 @@ photos = Table(
     Column("latitude", Float),
     Column("longitude", Float),
     Column("taken_from", Text),
-    Column("kind", Text, nullable=False, server_default="photo"),  # photo, screenshot or video
+    Column(
+        "kind", Text, nullable=False, server_default="photo", index=True
+    ),  # or screenshot or video
     Column("duration", Float),  # a video's, in seconds
     # The version of each pass that has run, as JSON in one spelling, so that few values differ.
     Column("passes", Text, nullable=False, server_default="{}", index=True),

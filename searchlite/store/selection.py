@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, and_, false, func, or_, select, true
+from sqlalchemy import ColumnElement, and_, exists, false, func, or_, select, true
 
 from searchlite.store import words
 from searchlite.store.clauses import among, beneath
-from searchlite.store.schema import captions, files, photos
+from searchlite.store.schema import captions, files, photos, writing
 
 _EARTH_RADIUS_KM = 6371.0
 
 
 class Holding(NamedTuple):
-    """A word, as any of these: phrases of a caption or of a file's name, or places."""
+    """A word, as any of these: phrases of a caption, a name or writing; places; kinds."""
 
     captions: tuple[str, ...] = ()
     names: tuple[str, ...] = ()
     place_ids: tuple[int, ...] = ()
+    writing: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return any(self)
@@ -37,6 +39,8 @@ class Selection:
     circle: tuple[float, float, float] | None = None  # latitude, longitude and kilometres
     periods: tuple[tuple[datetime | None, datetime | None], ...] = ()  # any of them
     holding: tuple[Holding, ...] = ()
+    kinds: tuple[str, ...] = ()  # photo or video; both at once leave nothing
+    written: bool = False  # is a screenshot, or writing has been read in it
     left_out: tuple[int, ...] = ()  # photos
     excluding: tuple["Selection", ...] = ()
 
@@ -59,6 +63,11 @@ def condition(wanted: Selection) -> ColumnElement[bool]:
         parts.append(taken_with.correlate(files).exists())
     if wanted.circle:
         parts.append(_within(*wanted.circle))
+    for kind in wanted.kinds:
+        parts.append(_is("video") if kind == "video" else ~_is("video"))
+    if wanted.written:
+        read = exists().where(writing.c.photo_id == files.c.photo_id).correlate(files)
+        parts.append(read | _is("screenshot"))
     if wanted.left_out:
         parts.append(~among(files.c.photo_id, wanted.left_out))
     parts += map(_holds, wanted.holding)
@@ -79,7 +88,14 @@ def _holds(word: Holding) -> ColumnElement[bool]:
         ways.append(files.c.id.in_(words.holding("file", word.names)))
     if word.place_ids:
         ways.append(among(files.c.place_id, word.place_ids))
-    return or_(false(), *ways)
+    if word.writing:
+        lines = writing.c.id.in_(words.holding("writing", word.writing))
+        ways.append(files.c.photo_id.in_(select(writing.c.photo_id).where(lines)))
+    return or_(false(), *ways, *map(_is, word.kinds))
+
+
+def _is(kind: str) -> ColumnElement[bool]:
+    return files.c.photo_id.in_(select(photos.c.id).filter_by(kind=kind).correlate(None))
 
 
 def _within(latitude: float, longitude: float, kilometres: float) -> ColumnElement[bool]:

@@ -78,6 +78,13 @@ def parts_of(connection: Connection, model: StoredModel, photo_ids: Iterable[int
     return Parts(*_arrays(rows, model), [row[2] for row in rows])
 
 
+def first_moments(
+    connection: Connection, model: StoredModel, photo_ids: Iterable[int]
+) -> dict[int, float | None]:
+    query = select(vectors.c.photo_id, vectors.c.at).where(_of(model), vectors.c.part == 0)
+    return dict(connection.execute(query.where(among(vectors.c.photo_id, photo_ids))).all())
+
+
 def of_photos(
     connection: Connection, model: StoredModel, photo_ids: Iterable[int]
 ) -> tuple[Ids, Floats]:

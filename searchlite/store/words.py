@@ -16,15 +16,11 @@ from sqlalchemy import (
 
 from searchlite.language.words import tokens_of
 
-Source = Literal["caption", "file"]
+Source = Literal["caption", "file", "writing"]
 
 
 def index_captions(connection: Connection, texts: Iterable[tuple[int, str]]) -> None:
-    _index(connection, "caption", {id: tokens_of(text) for id, text in texts})
-
-
-def index_files(connection: Connection, tokens: Mapping[int, Sequence[str]]) -> None:
-    _index(connection, "file", tokens)
+    index(connection, "caption", {id: tokens_of(text) for id, text in texts})
 
 
 def starting_with(connection: Connection, source: Source, stem: str) -> list[str]:
@@ -37,14 +33,14 @@ def any_holds(connection: Connection, source: Source, phrases: Sequence[str]) ->
 
 
 def holding(source: Source, phrases: Sequence[str]) -> Select[int]:
-    """The ids of the captions or files that hold any of `phrases`, each a run of words."""
+    """The ids of the captions, files or lines that hold any of `phrases`, each a run of words."""
     # Quoted, so that no word is taken for FTS5's own syntax.
     quoted = " OR ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
     words = _table(source)
     return select(words.c.rowid).where(literal_column(words.name).op("MATCH")(quoted))
 
 
-def _index(connection: Connection, source: Source, tokens: Mapping[int, Sequence[str]]) -> None:
+def index(connection: Connection, source: Source, tokens: Mapping[int, Sequence[str]]) -> None:
     if rows := [{"rowid": id, "words": " ".join(words)} for id, words in tokens.items()]:
         connection.execute(insert(_table(source)).prefix_with("OR REPLACE"), rows)
 

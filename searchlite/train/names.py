@@ -69,7 +69,7 @@ def _known(pairs: Pairs, rejected: Ids, level: float) -> NDArray[np.bool_]:
     known = np.zeros(len(pairs.texts), bool)
     for name in np.setdiff1d(np.arange(len(known)), rejected[:, 1]):
         own = pairs.links[pairs.links[:, 1] == name, 0]
-        word = dictionary.is_word(label := pairs.labels[name]) or dictionary.is_sense(label)
+        word = dictionary.names_a_thing(pairs.labels[name])
         if word and np.median(pairs.photos[own] @ pairs.texts[name]) > level + _KNOWN_MARGIN:
             scores = pairs.photos @ pairs.texts[name]
             known[name] = np.delete(scores, own).max(initial=-1) < np.median(scores[own]) - _APART

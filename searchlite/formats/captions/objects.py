@@ -15,7 +15,7 @@ from searchlite.formats.captions.rows import (
     is_name_field,
     is_text_field,
 )
-from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
+from searchlite.formats.kinds import MEDIA_SUFFIXES, suffix
 
 _SPACE = re.compile(r"\s*")
 _WIDE = re.compile("[\U00010000-\U0010ffff]")
@@ -90,7 +90,7 @@ def _drained(items: list[Any]) -> Iterator[Any]:
 def _is_keyed(document: dict[str, Any]) -> bool:
     """By the photos' names."""
     return not any(map(is_name_field, islice(document, 50))) and all(
-        isinstance(value, dict) or suffix(key) in PHOTO_SUFFIXES for key, value in document.items()
+        isinstance(value, dict) or suffix(key) in MEDIA_SUFFIXES for key, value in document.items()
     )
 
 

@@ -21,7 +21,7 @@ from searchlite.formats.captions.rows import (
     is_name_field,
     is_text_field,
 )
-from searchlite.formats.kinds import PHOTO_SUFFIXES, suffix
+from searchlite.formats.kinds import MEDIA_SUFFIXES, suffix
 
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
@@ -157,7 +157,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _is_photo(cell: str) -> bool:
-    return suffix(_NUMBERED.sub("", cell)) in PHOTO_SUFFIXES
+    return suffix(_NUMBERED.sub("", cell)) in MEDIA_SUFFIXES
 
 
 def _names_photo(cells: list[str], column: int) -> bool:

@@ -97,6 +97,7 @@ def _record_passes(op: Operations) -> None:
     )
     # The decoders now open more.
     op.execute("UPDATE files SET stamp = x'' WHERE state = 'skipped'")
+    op.create_index("ix_photos_kind", "photos", ["kind"])
     op.create_index("ix_photos_passes", "photos", ["passes"])
 
 

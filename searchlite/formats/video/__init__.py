@@ -1,0 +1,1 @@
+"""Videos, through PyAV. Like all decoding, it runs in a worker process."""

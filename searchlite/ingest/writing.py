@@ -1,0 +1,106 @@
+"""The last passes: picking out the pictures that hold writing, and reading it."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from searchlite import machine, paths
+from searchlite.context import Context
+from searchlite.disk.scan import has_changed
+from searchlite.errors import UnreadablePhoto
+from searchlite.formats import writing as engine
+from searchlite.formats.original import Original, Unavailable
+from searchlite.ingest.passes import VERSIONS, Pass, awaiting
+from searchlite.ingest.reading import in_threads
+from searchlite.ingest.report import IngestReport
+from searchlite.progress import OnProgress, Progress
+from searchlite.store import captions, files, photos, settings, vectors, writing
+from searchlite.store.files import Known
+from searchlite.store.settings import StoredModel
+from searchlite.vectors import Floats
+
+_WRITTEN = (
+    *("a screenshot", "a receipt", "a document with text"),
+    *("a chat conversation on a phone", "a poster with writing", "a web page"),
+)
+_SEEN = ("a landscape", "a photo of people", "an animal", "a photo of food", "an object")
+# How much nearer to the first a picture has to be.
+_LEAN = 0.01
+_BLOCK = 4096
+
+
+def read_writing(context: Context, progress: OnProgress) -> IngestReport:
+    with context.database.reading() as connection:
+        model, unsorted = settings.model(connection), awaiting(connection, Pass.GATE)
+    picked = _pick_out(context, model, unsorted, progress) if model and unsorted else 0
+    with context.database.reading() as connection:
+        waiting = files.present_of(connection, awaiting(connection, Pass.WRITING))
+    own = {id: file for id, known in waiting.items() for file in known if _is_as_read(file)}
+    if not own:
+        return IngestReport()
+    if not engine.is_installed():
+        return IngestReport(unread=len(own) if picked else 0)
+
+    def read(photo_id: int) -> list[str] | UnreadablePhoto:
+        try:
+            return context.decoders.writing(Original.at(own[photo_id].path))
+        except UnreadablePhoto as error:
+            return error
+
+    report, newest_first = IngestReport(), sorted(own)
+    progress(Progress("Reading the writing in pictures", 0, len(own)))
+    with (
+        closing(context.decoders),
+        closing(in_threads(read, newest_first, machine.cores())) as found,
+    ):
+        for done, (photo_id, lines) in enumerate(zip(newest_first, found, strict=True), 1):
+            if isinstance(lines, UnreadablePhoto):
+                report += IngestReport(problems=[(paths.as_path(own[photo_id].path), str(lines))])
+            else:
+                report += IngestReport(read=1)
+            if not isinstance(lines, Unavailable):
+                with context.database.writing() as connection:
+                    writing.put(connection, {photo_id: lines if isinstance(lines, list) else []})
+                    photos.add_passes(
+                        connection, [photo_id], {Pass.WRITING: VERSIONS[Pass.WRITING]}
+                    )
+            progress(Progress("Reading the writing in pictures", done, len(own)))
+    return report
+
+
+def _pick_out(
+    context: Context, model: StoredModel, photo_ids: Sequence[int], progress: OnProgress
+) -> int:
+    """Marks the others as having been read, and returns how many are left."""
+    toward_writing, picked = _direction(context, model, progress), 0
+    for start in range(0, len(photo_ids), _BLOCK):
+        with context.database.writing() as connection:
+            parts = vectors.parts_of(connection, model, photo_ids[start : start + _BLOCK])
+            judged = set(parts.photo_ids.tolist())
+            chosen = set(parts.photo_ids[parts.vectors @ toward_writing > _LEAN].tolist())
+            chosen |= photos.of_kind(connection, judged, "screenshot")
+            chosen -= photos.of_kind(connection, chosen, "video")
+            photos.add_passes(connection, judged, {Pass.GATE: VERSIONS[Pass.GATE]})
+            photos.add_passes(connection, judged - chosen, {Pass.WRITING: VERSIONS[Pass.WRITING]})
+        picked += len(chosen)
+    return picked
+
+
+def _direction(context: Context, model: StoredModel, progress: OnProgress) -> Floats:
+    """The phrases' vectors are kept, so that a small ingest need not load the text tower."""
+    phrases = [*_WRITTEN, *_SEEN]
+    with context.database.reading() as connection:
+        texts, rows = captions.vectors_of(connection, model, phrases)
+    if len(texts) < len(phrases):
+        texts, rows = phrases, context.encoder(model, progress).embed_texts(phrases)
+        with context.database.writing() as connection:
+            captions.add_vectors(connection, model, texts, rows)
+    written = [text in _WRITTEN for text in texts]
+    direction: Floats = rows[written].mean(0) - rows[[not w for w in written]].mean(0)
+    return direction
+
+
+def _is_as_read(file: Known) -> bool:
+    try:
+        return not has_changed(file.path, file.stamp)
+    except OSError:  # offline
+        return False
