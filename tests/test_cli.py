@@ -16,7 +16,7 @@ def test_ingest_sums_up_and_a_second_run_embeds_nothing(tiny, photos):
     (photos / "broken.jpg").write_text("not a photo")
     (photos / "clip.MP4").write_text("")
     first = run("ingest", photos, "--model", tiny)
-    assert first.out == "2 added, 0 unchanged, 1 skipped, 1 video not indexed (2 embedded).\n"
+    assert first.out == "2 added, 0 unchanged, 2 skipped (2 embedded).\n"
     assert "photo/s" in first.err
     assert "broken.jpg" in first.err
     assert (

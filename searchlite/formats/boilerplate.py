@@ -14,7 +14,8 @@ _STOCK_PHRASE = re.compile(
     | camera\ ?360 | <?digimax\b.* | <samsung\b.*
     | samsung(\ csc|\ techwin|\ camera\ pictures)?
     | (sony|minolta|konica\ minolta)\ dsc | dcim[\\/].*
-    | (created|processed|edited|made|generated|compressed|optimized)\ (with|by|in|using)
+    | (created|processed|edited|made|generated|compressed|optimized|file\ written)
+      \ (with|by|in|using)
       \ (the\ )?(({_PROGRAMS})\b.* | .*(\w\.(com|net|org|io)\b|\d\.\d).*)
     | exif_?jpeg\w* | my\ beautiful\ picture | hellomoto | user\ comments? | oplus_\d+
     | default | null | untitled | unknown | screenshot | picture | image | camera | smart(capture)?

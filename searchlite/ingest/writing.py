@@ -25,6 +25,7 @@ _WRITTEN = (
 _SEEN = ("a landscape", "a photo of people", "an animal", "a photo of food", "an object")
 # How much nearer to the first a picture has to be.
 _LEAN = 0.01
+_LEAST_SIDE = 200  # the longer one; an icon has no room for words
 _BLOCK = 4096
 
 
@@ -71,14 +72,17 @@ def _pick_out(
     context: Context, model: StoredModel, photo_ids: Sequence[int], progress: OnProgress
 ) -> int:
     """Marks the others as having been read, and returns how many are left."""
-    toward_writing, picked = _direction(context, model, progress), 0
+    picked = 0
     for start in range(0, len(photo_ids), _BLOCK):
+        with context.database.reading() as connection:
+            judged = vectors.embedded(connection, model, photo_ids[start : start + _BLOCK])
+            legible = photos.stills_of_at_least(connection, judged, _LEAST_SIDE)
+            parts = vectors.parts_of(connection, model, legible)
+            chosen = photos.of_kind(connection, legible, "screenshot")
+        if legible:
+            leanings = parts.vectors @ _direction(context, model, progress)
+            chosen |= set(parts.photo_ids[leanings > _LEAN].tolist())
         with context.database.writing() as connection:
-            parts = vectors.parts_of(connection, model, photo_ids[start : start + _BLOCK])
-            judged = set(parts.photo_ids.tolist())
-            chosen = set(parts.photo_ids[parts.vectors @ toward_writing > _LEAN].tolist())
-            chosen |= photos.of_kind(connection, judged, "screenshot")
-            chosen -= photos.of_kind(connection, chosen, "video")
             photos.add_passes(connection, judged, {Pass.GATE: VERSIONS[Pass.GATE]})
             photos.add_passes(connection, judged - chosen, {Pass.WRITING: VERSIONS[Pass.WRITING]})
         picked += len(chosen)

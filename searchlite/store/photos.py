@@ -66,6 +66,14 @@ def of_kind(connection: Connection, photo_ids: Iterable[int], kind: "Kind") -> s
     return {photo_id for photo_id, own in connection.execute(query) if own == kind}
 
 
+def stills_of_at_least(connection: Connection, photo_ids: Iterable[int], side: int) -> list[int]:
+    large = func.max(photos.c.width, photos.c.height) >= side
+    query = select(photos.c.id).where(
+        among(photos.c.id, photo_ids), large, photos.c.kind != "video"
+    )
+    return list(connection.scalars(query))
+
+
 def mark_screenshots(connection: Connection, photo_ids: Iterable[int]) -> None:
     if plain := of_kind(connection, photo_ids, "photo"):
         connection.execute(

@@ -59,7 +59,7 @@ def _position(tags: Mapping[str, str]) -> Position | None:
 
 def _avchd(head: bytes) -> dict[str, str]:
     """Camcorders keep fields of four bytes inside the stream, where FFmpeg leaves them."""
-    if (at := head.find(b"\xf5\x0aMDPM") + 6) < 6:
+    if (at := head.find(b"\x9a\x66MDPM") + 6) < 6:
         return {}
     block = head[at : at + 2000].replace(b"\0\0\3", b"\0\0")
     fields = {block[n]: block[n + 1 : n + 5] for n in range(1, min(5 * block[0], len(block)), 5)}
