@@ -16,14 +16,18 @@ if TYPE_CHECKING:
     from searchlite.ingest.report import IngestReport as IngestReport
     from searchlite.library import Library as Library
     from searchlite.progress import Progress as Progress
+    from searchlite.search.browsing import Listing as Listing
     from searchlite.search.captions import CaptionHit as CaptionHit
     from searchlite.search.classify import Label as Label
+    from searchlite.search.completing import Completion as Completion
     from searchlite.search.filters import Filter as Filter
     from searchlite.search.listing import Vectors as Vectors
     from searchlite.search.query import Term as Term
     from searchlite.search.query import blend as blend
     from searchlite.search.reading import Reading as Reading
     from searchlite.search.run import Hit as Hit
+    from searchlite.search.teaching import Name as Name
+    from searchlite.search.teaching import Review as Review
     from searchlite.store.heads import Version as Version
     from searchlite.train.evaluation import Evaluation as Evaluation
     from searchlite.train.report import TrainReport as TrainReport
@@ -39,6 +43,7 @@ os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 _HOMES = {
     "Caption": "captions.edit",
     "CaptionHit": "search.captions",
+    "Completion": "search.completing",
     "Duplicates": "collection.duplicates.groups",
     "Evaluation": "train.evaluation",
     "Filter": "search.filters",
@@ -46,11 +51,14 @@ _HOMES = {
     "IngestReport": "ingest.report",
     "Label": "search.classify",
     "Library": "library",
+    "Listing": "search.browsing",
+    "Name": "search.teaching",
     "Photo": "collection.photos",
     "Progress": "progress",
     "PruneReport": "collection.prune",
     "Reading": "search.reading",
     "Rejection": "captions.edit",
+    "Review": "search.teaching",
     "SearchliteError": "errors",
     "Status": "collection.status",
     "Term": "search.query",

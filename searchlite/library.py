@@ -1,7 +1,8 @@
 """The public class. It only wires the parts together, importing each when it is used."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, get_args
@@ -24,15 +25,19 @@ if TYPE_CHECKING:
     from searchlite.collection.status import Status
     from searchlite.collection.thumbnails import Thumbnails
     from searchlite.ingest.report import IngestReport
+    from searchlite.ingest.watch import OnIngest
     from searchlite.model.source import Choice
+    from searchlite.search.browsing import Listing
     from searchlite.search.captions import CaptionHit
     from searchlite.search.classify import Label
+    from searchlite.search.completing import Completion
     from searchlite.search.filters import Filter
     from searchlite.search.listing import Vectors
     from searchlite.search.matches import Width
     from searchlite.search.query import Query, Subject
     from searchlite.search.reading import Reading
     from searchlite.search.run import Hit, Sort
+    from searchlite.search.teaching import Name, Review
     from searchlite.store.heads import Version
     from searchlite.train.evaluation import Evaluation
     from searchlite.train.job import Loss
@@ -93,6 +98,21 @@ class Library:
         )
         return ingest(self._context, request, progress or self._context.progress)
 
+    def watch(
+        self,
+        heard: "OnIngest" = lambda _: None,
+        stop: threading.Event | None = None,
+        *,
+        progress: OnProgress | None = None,
+    ) -> None:
+        """Ingests what changes in the known folders, until `stop` is set or Ctrl-C.
+
+        `heard` is given each ingest's report, or its error.
+        """
+        from searchlite.ingest.watch import watch
+
+        watch(self._context, heard, stop or threading.Event(), progress or self._context.progress)
+
     def search(
         self,
         query: "Query",
@@ -142,6 +162,28 @@ class Library:
                 self._context, queries, Options(k, where, matches, sort, base, literal, width)
             )
         ]
+
+    def browse(
+        self,
+        query: "Query | None" = None,
+        k: int | None = None,
+        *,
+        where: "Filter | None" = None,
+        sort: "Sort" = "score",
+        literal: bool = False,
+        width: "Width" = "normal",
+    ) -> "Listing":
+        """As `search`, or with no query the newest, but described only a page at a time."""
+        from searchlite.search.browsing import browse
+        from searchlite.search.run import Options
+
+        return browse(self._context, query, Options(k, where, False, sort, False, literal, width))
+
+    def complete(self, text: str) -> list["Completion"]:
+        """The library's names, places and folders that the last words may be the start of."""
+        from searchlite.search.completing import complete
+
+        return complete(self._context, text)
 
     def understand(self, query: "Query", *, where: "Filter | None" = None) -> "Reading":
         """What `search` takes the query to ask for."""
@@ -221,6 +263,12 @@ class Library:
 
         return copy_out(self._photos(photos), folder)
 
+    def zip(self, photos: Iterable["PhotoRef"]) -> Iterator[bytes]:
+        """A zip file of those that can be reached, a piece at a time."""
+        from searchlite.collection.export import zipped
+
+        return zipped(self._photos(photos))
+
     def duplicates(self, *, progress: OnProgress | None = None) -> list["Duplicates"]:
         from searchlite.collection.duplicates.groups import find_duplicates
 
@@ -252,6 +300,18 @@ class Library:
         from searchlite.captions import edit
 
         return edit.listed(self._context.database, photos)
+
+    def names(self) -> list["Name"]:
+        """The short captions that were typed, or that photos share."""
+        from searchlite.search.teaching import names
+
+        return names(self._context)
+
+    def review(self, text: str, k: int = 24) -> "Review":
+        """A name's photos, and `k` more to confirm or reject."""
+        from searchlite.search.teaching import review
+
+        return review(self._context, text, k)
 
     def remove_captions(self, *photos: "PhotoRef", text: str | None = None) -> int:
         from searchlite.captions import edit
@@ -306,6 +366,16 @@ class Library:
 
         return status_of(self._context.database)
 
+    def folders(self) -> list[Path]:
+        """The ingested folders, and those beneath them that hold photos."""
+        from searchlite.collection.status import folders_with_photos
+
+        return folders_with_photos(self._context.database)
+
+    def revision(self) -> str:
+        """A text that changes whenever the library does, by any process."""
+        return self._context.database.revision
+
     def models(self) -> list["Choice"]:
         """Some good choices for `ingest`, and the library's own."""
         from searchlite.collection.status import models
@@ -323,11 +393,11 @@ class Library:
 
         return prune(self._context, folder, confirm)
 
-    def serve(self, ready: Callable[[str], object], port: int = 0) -> None:
+    def serve(self, ready: Callable[[str], object], port: int = 0, *, watch: bool = True) -> None:
         """Serves the web page until Ctrl-C. `ready` is given its address."""
         from searchlite.web.server import run
 
-        run(self, port, ready)
+        run(self, port, ready, watch and not self._context.database.read_only)
 
     def close(self) -> None:
         self._context.close()

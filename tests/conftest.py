@@ -8,7 +8,7 @@ import httpx
 import pytest
 from hypothesis import settings
 from PIL import Image
-from support import DATA, TESTS, photo
+from support import DATA, TESTS, photo, serving
 
 from searchlite import Library
 
@@ -99,10 +99,8 @@ def everyday(tmp_path_factory):
 @pytest.fixture
 def served(filled):
     """The address of `searchlite serve` on the filled library."""
-    command = [sys.executable, "-m", "searchlite", "serve", "--no-open"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().strip()
-        server.terminate()
+    with serving("--no-watch") as address:
+        yield address
 
 
 @pytest.fixture

@@ -6,9 +6,11 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+import time
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -33,6 +35,28 @@ TEXTS = ["A dog's 12 Toys!", "고양이 &amp; café_x", "many words " * 30]
 def photo(path, seed=0, size=(96, 64), **options):
     path.parent.mkdir(parents=True, exist_ok=True)
     picture(seed, size).save(path, **options)
+    return path
+
+
+CODECS = {"webm": "libvpx", "avi": "mpeg4", "3gp": "mpeg4"}
+
+
+def video(path, scenes, codec=None, key_every=10, tags=(), prepare=lambda stream: None):
+    """Each scene is a picture's seed, or its pixels, and its seconds. Ten frames a second."""
+    with av.open(path, "w", options={"movflags": "use_metadata_tags+faststart"}) as file:
+        file.metadata.update(tags)
+        codec = codec or CODECS.get(path.suffix[1:], "libx264")
+        quiet = {"x264-params": "scenecut=0", "x265-params": "log-level=none:scenecut=0"}
+        stream = file.add_stream(codec, 10, quiet)
+        stream.width, stream.height, stream.gop_size = 96, 64, key_every
+        prepare(stream)
+        for seed, seconds in scenes:
+            pixels = np.asarray(picture(seed)) if isinstance(seed, int) else seed
+            for _ in range(round(10 * seconds)):
+                frame = av.VideoFrame.from_ndarray(pixels)
+                frame = frame.reformat(format=stream.pix_fmt, dst_colorspace=stream.colorspace)
+                file.mux(stream.encode(frame))
+        file.mux(stream.encode())
     return path
 
 
@@ -128,6 +152,23 @@ def run(*arguments, status=0, **options):
     assert result.returncode == status, result.err
     assert "Traceback" not in result.err
     return result
+
+
+@contextmanager
+def serving(*options):
+    command = [sys.executable, "-m", "searchlite", "serve", "--no-open", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def rows(*arguments):

@@ -4,14 +4,16 @@ import contextlib
 import http.client
 import io
 import os
+import re
 import socket
 import subprocess
 import sys
+import zipfile
 
 import psutil
 import pytest
 from PIL import Image, ImageCms
-from support import exif, photo, picture, posix_only, run
+from support import eventually, exif, photo, picture, posix_only, run
 
 from searchlite.collection import thumbnails
 from searchlite.web.guard import MAX_UPLOAD_BYTES
@@ -51,7 +53,7 @@ def test_the_guards(api, served):
     for template, methods in api.get("/openapi.json").json()["paths"].items():
         for method in methods:
             for token in ("", "Bearer wrong"):
-                path = template.format(id=1, upload_id=1)
+                path = re.sub("{.*?}", "1", template)
                 assert (
                     api.request(method, path, headers={"Authorization": token}).status_code == 401
                 )
@@ -66,6 +68,9 @@ def test_the_guards(api, served):
         {"Sec-Fetch-Site": "same-site"},
     ):
         assert api.post("/api/captions", json=caption, headers=header).status_code == 403
+        assert api.post("/api/folders", json={"path": "/"}, headers=header).status_code == 403
+    assert api.get("/api/disk", params={"path": "\0"}).status_code == 422
+    assert api.post("/api/folders", json={"path": "relative"}).json()["code"] == "no_folder"
     assert api.post("/api/captions", json=caption).json() == [1]
 
     for path in (
@@ -151,3 +156,46 @@ def test_previews_on_a_plain_terminal(filled, size, expected):
     os.close(ours)
     assert expected in shown.decode()
     assert "Traceback" not in shown.decode()
+
+
+def test_undo_takes_back_its_own_lesson_and_no_later_training(api, filled):
+    def teach(text, photo_id):
+        return api.post("/api/lessons", json={"text": text, "photos": [photo_id]}).json()["id"]
+
+    def states():
+        return [lesson["job"]["state"] for lesson in api.get("/api/activity").json()["lessons"]]
+
+    first, second = teach("초코", 1), teach("보리", 2)
+    eventually(lambda: states() == ["done", "done"])
+    assert {name.text for name in filled.names() if name.learned} == {"초코", "보리"}
+    api.post(f"/api/lessons/{second}/undo").raise_for_status()
+    assert ([name.text for name in filled.names()], filled.status().heads) == (["초코"], 1)
+    filled.use_heads(2)  # as a training in a terminal would
+    api.post(f"/api/lessons/{first}/undo").raise_for_status()
+    assert (filled.captions(), filled.status().heads) == ([], 2)
+
+
+def test_a_zip_holds_each_reachable_photo_under_a_name_of_its_own(filled, photos):
+    twin = photo(photos / "여행" / "0.JPG", 9)
+    filled.ingest()
+    everything = filled.newest()
+    (photos / "1.jpg").unlink()
+    with zipfile.ZipFile(io.BytesIO(b"".join(filled.zip(everything)))) as archive:
+        assert sorted(archive.namelist()) == ["0 (2).jpg", "0.JPG", "2.jpg", "3.jpg", "4.jpg"]
+        assert archive.read("0.JPG") == twin.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("text", "rests"),
+    [
+        ("작년 여름에 찍은 바다 동영상", ["바다 동영상", "작년 여름에 동영상", "작년 여름에 바다"]),
+        ("검은 고양이 말고 흰 고양이", ['-"검은 고양이"', "흰 고양이"]),
+        ("videos of dogs last May", ["dogs videos", "videos last May", "dogs last May"]),
+    ],
+)
+def test_a_query_without_one_part_still_has_the_others(filled, text, rests):
+    parts = filled.understand(text).parts
+    assert [part.rest for part in parts] == rests
+    for part in parts:
+        left = [(other.role, other.text) for other in parts if other != part]
+        assert [(p.role, p.text) for p in filled.understand(part.rest).parts] == left

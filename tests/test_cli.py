@@ -19,9 +19,7 @@ def test_ingest_sums_up_and_a_second_run_embeds_nothing(tiny, photos):
     assert first.out == "2 added, 0 unchanged, 2 skipped (2 embedded).\n"
     assert "photo/s" in first.err
     assert "broken.jpg" in first.err
-    assert (
-        run("ingest").out == "0 added, 2 unchanged, 1 skipped, 1 video not indexed (0 embedded).\n"
-    )
+    assert run("ingest").out == "0 added, 2 unchanged, 2 skipped (0 embedded).\n"
     assert "broken.jpg: damaged" in run("status", "--skipped").out
     assert "2 in 2 files" in run("status").out
 

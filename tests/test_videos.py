@@ -7,37 +7,26 @@ from datetime import datetime
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import pairwise
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
-from support import DATA, captions, everything, hdr_levels, names, needs_data, photo, picture, rows
+from support import (
+    DATA,
+    captions,
+    everything,
+    hdr_levels,
+    names,
+    needs_data,
+    photo,
+    picture,
+    rows,
+    video,
+)
 
 from searchlite import Filter
 from searchlite.formats.original import Original
 from searchlite.formats.video import decode, frames
 from searchlite.language.kinds import split_kind
-
-CODECS = {"webm": "libvpx", "avi": "mpeg4", "3gp": "mpeg4"}
-
-
-def video(path, scenes, codec=None, key_every=10, tags=(), prepare=lambda stream: None):
-    """Each scene is a picture's seed, or its pixels, and its seconds. Ten frames a second."""
-    with av.open(path, "w", options={"movflags": "use_metadata_tags+faststart"}) as file:
-        file.metadata.update(tags)
-        codec = codec or CODECS.get(path.suffix[1:], "libx264")
-        quiet = {"x264-params": "scenecut=0", "x265-params": "log-level=none:scenecut=0"}
-        stream = file.add_stream(codec, 10, quiet)
-        stream.width, stream.height, stream.gop_size = 96, 64, key_every
-        prepare(stream)
-        for seed, seconds in scenes:
-            pixels = np.asarray(picture(seed)) if isinstance(seed, int) else seed
-            for _ in range(round(10 * seconds)):
-                frame = av.VideoFrame.from_ndarray(pixels)
-                frame = frame.reformat(format=stream.pix_fmt, dst_colorspace=stream.colorspace)
-                file.mux(stream.encode(frame))
-        file.mux(stream.encode())
-    return path
 
 
 def difference(jpeg, expected):
@@ -94,6 +83,7 @@ def test_videos_move_keep_captions_and_can_be_left_out(filled, photos):
     assert [len(group.paths) for group in filled.duplicates()] == [2]
     filled.ingest(videos=False)
     assert (filled.ingest().videos, len(names(filled))) == (2, 5)
+    assert filled.prune(confirm=lambda _: False).returned == []
     assert (filled.ingest(videos=True).embedded, len(names(filled))) == (0, 7)
 
 
@@ -179,6 +169,10 @@ def test_broken_videos_and_playlists_stop_nothing_and_reach_nothing(library, pho
         ),
         *((t, "video", "a dog") for t in ("a video of a dog", "videos of a dog")),
         ("birthday video", "video", "birthday"),
+        ("축구 video", "video", "축구"),
+        ("서핑 사진이랑 동영상", None, "서핑 사진"),
+        ("surfing photos and videos", None, "surfing photos"),
+        ("동영상 말고 사진", "photo", ""),
         ("바다 동영상 말고", "photo", "바다"),
         *(
             (t, None, t)

@@ -110,5 +110,5 @@ def export(database: Database, file: StrPath) -> int:
 
 def caption_text(typed: str) -> str:
     if not 0 < len(text := tidy(as_typed(typed))) <= MAX_CAPTION:
-        raise UsageError(f"A caption needs from 1 to {MAX_CAPTION:,} characters.")
+        raise UsageError(f"A caption needs from 1 to {MAX_CAPTION:,} characters.", code="caption")
     return text

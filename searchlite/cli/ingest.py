@@ -1,5 +1,7 @@
 """searchlite ingest and searchlite models"""
 
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,6 +16,7 @@ from searchlite.cli.options import (
     opened,
 )
 from searchlite.cli.output import counted, note, note_problems, print_json, say
+from searchlite.errors import SearchliteError
 from searchlite.model.source import Device
 
 if TYPE_CHECKING:
@@ -47,6 +50,9 @@ def ingest(
     videos: Annotated[
         bool | None, typer.Option(help="Index videos too, as is the default. Remembered.")
     ] = None,
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Then go on ingesting what changes, until Ctrl-C.")
+    ] = False,
     model: Annotated[
         str | None,
         typer.Option(metavar="NAME", help="Use, or change to, this model: see `models`."),
@@ -83,7 +89,19 @@ def ingest(
         except KeyboardInterrupt:
             note("", "Stopped. Finished work is kept: run the same command to go on.")
             raise
-    _show(report)
+        _show(report)
+        if watch:
+            note("Watching the known folders. Ctrl-C stops it.")
+            with suppress(KeyboardInterrupt):
+                photos.watch(_show_news)
+
+
+def _show_news(outcome: "IngestReport | SearchliteError") -> None:
+    if isinstance(outcome, SearchliteError):
+        note(*str(outcome).splitlines())
+    elif any((outcome.added, outcome.updated, outcome.missing, outcome.captions, outcome.problems)):
+        _show(outcome)
+        sys.stdout.flush()
 
 
 def _show(report: "IngestReport") -> None:

@@ -15,6 +15,7 @@ def serve(
         int, typer.Option(min=0, max=65535, metavar="N", help="Default: any that is free.")
     ] = 0,
     open_browser: Annotated[bool, typer.Option("--open/--no-open", help="Open the page.")] = True,
+    watch: Annotated[bool, typer.Option(help="Ingest what changes in the known folders.")] = True,
     library: LibraryOption = None,
 ) -> None:
     """Search in your browser. The page is served to this computer only.
@@ -32,4 +33,4 @@ def serve(
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
     with opened(library) as photos:
-        photos.serve(announce, port)
+        photos.serve(announce, port, watch=watch)

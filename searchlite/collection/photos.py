@@ -1,5 +1,6 @@
 """A photo as the library describes it."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -39,6 +40,10 @@ class Photo:
     def label(self) -> str:
         """A few characters to show beneath it."""
         return f"{self.taken:%Y-%m-%d}" if self.taken else ""
+
+    def reachable(self) -> Path | None:
+        """`path` or a copy, if one is on the disk at this moment."""
+        return next(filter(os.path.isfile, (self.path, *self.copies)), None)
 
     def _repr_html_(self) -> str:
         return Gallery([self])._repr_html_()
@@ -97,4 +102,4 @@ def one(database: Database, named: PhotoRef) -> Photo:
     with database.reading() as connection:
         for photo in describe(connection, [references.photo_id(connection, named)]).values():
             return photo
-    raise UnreadablePhoto("That photo is not in the library any more.")
+    raise UnreadablePhoto("That photo is not in the library any more.", code="gone")

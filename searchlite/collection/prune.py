@@ -71,7 +71,7 @@ def _vanished(
         if not presence.offline_at(path) and not obstacle(paths.parent(path))
     }
     # An excluded file is on disk too, so it takes a scan to tell.
-    scanner = Scanner(scope.roots, scope.excludes, paths.real(database.folder))
+    scanner = Scanner(scope.roots, scope.excludes, paths.real(database.folder), scope.videos)
     there = {path for path in missing.values() if os.path.lexists(path)}
     roots = {paths.nearest(path, scope.roots) for path in there}
     seen = {found.path for root in roots if root for found in scanner.walk(root)}

@@ -47,7 +47,7 @@ def write_sheet(
     for place, (tile, photo) in enumerate(zip(drawn, photos, strict=True)):
         x, y = _GAP + place % _COLUMNS * across, _GAP + place // _COLUMNS * down
         sheet.paste(tile, (x, y))
-        label = f"{place + 1}.  {photo.label}"
+        label = f"{place + 1}.  {photo.label}" + "  offline" * photo.offline
         ImageDraw.Draw(sheet).text((x, y + _CELL + 4), label, "white", font_size=16)
     with atomic.creating(file) as draft:  # the name may be that of a photo
         sheet.save(draft, kind, quality=88)

@@ -76,6 +76,11 @@ def status_of(database: Database) -> Status:
         )
 
 
+def folders_with_photos(database: Database) -> list[Path]:
+    with database.reading() as connection:
+        return sorted(map(paths.as_path, folders.with_photos(connection)))
+
+
 def moved_folders(connection: Connection, offline: Sequence[bytes]) -> list[Moved]:
     return [
         Moved(paths.as_path(folder), files.count_beneath(connection, folder), found)

@@ -68,7 +68,9 @@ class Thumbnails:
                         self._keep(cached, jpeg + _checksum(jpeg))
                     return jpeg
         raise UnreadablePhoto(
-            f"{paths.as_path(rows[0].path)} is offline or has changed. Plug it in, or ingest again."
+            f"{paths.as_path(rows[0].path)} is offline or has changed. "
+            "Plug it in, or ingest again.",
+            code="gone",
         )
 
     def _keep(self, target: Path, data: bytes) -> None:

@@ -57,7 +57,8 @@ def fetch(source: Source, worker: Worker, progress: OnProgress) -> Path:
                 raise
             raise SearchliteError(
                 f"Could not download {repository}: {first_line(error)}.\n"
-                "Check the name, the connection and the free disk space, and try again."
+                "Check the name, the connection and the free disk space, and try again.",
+                code="download",
             ) from None
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import stat
 import struct
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -49,6 +50,10 @@ class Found(NamedTuple):
     def size(self) -> int:
         size: int = _STAMP.unpack_from(self.stamp)[0]
         return size
+
+    def is_newer_than(self, seconds: float) -> bool:
+        """A time in the future comes from a wrong clock, and says nothing."""
+        return any(abs(time.time() - when) < seconds for when in _STAMP.unpack_from(self.stamp)[1:])
 
 
 class Blocked(NamedTuple):

@@ -11,7 +11,11 @@ PHOTO_SUFFIXES = RAW_SUFFIXES | set(
     "jpg jpeg jpe jfif mpo heic heif hif avif jxl png apng webp gif tif tiff bmp "
     "psd psb jp2 j2k jpf jpx".split()
 )
-VIDEO_SUFFIXES = frozenset("3g2 3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts webm wmv".split())
+VIDEO_SUFFIXES = frozenset(
+    "3g2 3gp avi flv m2t m2ts m4v mkv mod mov mp4 mpeg mpg mts tod ts vob webm wmv".split()
+)
+# Source code has these too, so how the file starts has to agree.
+SHARED_SUFFIXES = {"mod": b"\0\0\1\xba", "ts": b"\x47\x40"}
 MEDIA_SUFFIXES = PHOTO_SUFFIXES | VIDEO_SUFFIXES
 # Pictures to their owners, who are told that these are left out.
 UNSUPPORTED_SUFFIXES = frozenset(

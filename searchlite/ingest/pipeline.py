@@ -48,7 +48,7 @@ def process(
     commit: Callable[[Connection, list[Outcome]], Result],
     compute: Compute,
     progress: OnProgress,
-    stage: str = "Indexing",
+    unit: str = "photo",
 ) -> list[Result]:
     """What `commit` returned for each batch."""
     results: list[Result] = []
@@ -59,16 +59,17 @@ def process(
         with context.database.writing() as connection:
             results.append(commit(connection, outcomes))
 
+    stage = "Indexing" if unit == "photo" else f"Indexing {unit}s"
     due = time.monotonic() + _COMMIT_SECONDS
     with _outcomes(context, standard, found, compute, progress) as outcomes:
-        progress(Progress(stage, 0, len(found), "file"))
+        progress(Progress(stage, 0, len(found), unit))
         try:
             for done, outcome in enumerate(outcomes, 1):
                 batch.append(outcome)
                 if len(batch) >= _COMMIT_FILES or time.monotonic() > due:
                     flush()
                     due = time.monotonic() + _COMMIT_SECONDS
-                progress(Progress(stage, done, len(found), "file"))
+                progress(Progress(stage, done, len(found), unit))
         finally:
             if batch:  # also after Ctrl-C
                 flush()

@@ -16,6 +16,8 @@ from searchlite.ingest.report import IngestReport
 from searchlite.store import files, folders
 from searchlite.store.database import Connection
 
+_SETTLED_SECONDS = 3
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -31,11 +33,20 @@ class Plan:
 
 class Planner:
     def __init__(
-        self, connection: Connection, scope: Scope, library: bytes, behind: set[bytes]
+        self,
+        connection: Connection,
+        scope: Scope,
+        library: bytes,
+        behind: set[bytes],
+        patient: bool,
     ) -> None:
-        """The files in `behind` are read even if they have not changed."""
+        """The files in `behind` are read even if they have not changed.
+
+        `patient`: one that was written a moment ago is left for next time, as it may be half there.
+        """
+        self._patient, self._copying = patient, 0
         self._connection = connection
-        self._roots = scope.roots
+        self._roots, self._videos = scope.roots, scope.videos
         self._behind = behind
         self._scanner = Scanner(scope.roots, scope.excludes, library, scope.videos)
         self._presence = folders.presence(connection, scope.roots)
@@ -91,6 +102,7 @@ class Planner:
             unchanged=self._as_before["present"],
             skipped=self._as_before["skipped"],
             missing=sum(state == "present" for _, state in self._gone.values()),
+            copying=self._copying,
             videos=self._scanner.videos_left_out,
             offline=[paths.as_path(path) for path in sorted(self._offline)],
         )
@@ -121,6 +133,8 @@ class Planner:
                     self._blocked.append(found)
             elif found.stamp == stamp and found.path not in self._behind:
                 self._as_before[state] += 1
+            elif self._patient and found.is_newer_than(_SETTLED_SECONDS):
+                self._copying += 1
             elif state == "present" or _may_be_photo(found.path):
                 self._read.append(found)
             elif (ending := _suffix(found.path)) in kinds.UNSUPPORTED_SUFFIXES:
@@ -131,7 +145,8 @@ class Planner:
 
     def _lose(self, unseen: files.Stamps) -> None:
         for path, remembered in unseen.items():
-            if offline := self._presence.offline_at(path):
+            left_out = not self._videos and kinds.is_named_video(path)
+            if not left_out and (offline := self._presence.offline_at(path)):
                 self._offline.add(offline)
             else:
                 self._gone[path] = remembered
@@ -143,6 +158,8 @@ def _suffix(path: bytes) -> str:
 
 def _may_be_photo(path: bytes) -> bool:
     try:
+        if start := kinds.SHARED_SUFFIXES.get(_suffix(path)):
+            return Original.at(path).read(len(start)) == start
         return _suffix(path) in kinds.MEDIA_SUFFIXES or kinds.starts_a_picture(
             Original.at(path).read(kinds.SIGNATURE_BYTES)
         )

@@ -17,6 +17,7 @@ class IngestReport:
     missing: int = 0  # vanished or excluded since the last run
     embedded: int = 0  # went through the model; a moved or copied file does not
     videos: int = 0  # left out, because the library takes none
+    copying: int = 0  # still being written, so a watcher has left them for its next look
     read: int = 0  # pictures whose writing was read
     unread: int = 0  # that could be if Tesseract were installed; told when there are new ones
     captions: int = 0  # new ones

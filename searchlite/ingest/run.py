@@ -26,7 +26,7 @@ from searchlite.paths import StrPath
 from searchlite.progress import OnProgress
 from searchlite.store import files, folders, photos, settings
 from searchlite.store.database import Connection
-from searchlite.store.lock import writer_lock
+from searchlite.store.lock import WATCHER, writer_lock
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,11 @@ class Request:
     model: StrPath | None = None
     videos: bool | None = None  # None: as before
     compute: Compute = field(default_factory=Compute)
+    watched: frozenset[bytes] = frozenset()  # the known folders in which a watcher saw changes
 
     @property
     def refreshes_all(self) -> bool:
-        return not self.folders and self.captions is None
+        return not (self.folders or self.watched) and self.captions is None
 
 
 def ingest(context: Context, request: Request, progress: OnProgress) -> IngestReport:
@@ -55,7 +56,7 @@ def ingest(context: Context, request: Request, progress: OnProgress) -> IngestRe
             raise UsageError("The library has no folders yet. Name one: searchlite ingest ./photos")
         named = [resolve_folder(connection, folder) for folder in request.folders]
 
-    with writer_lock(database, "ingest"):
+    with writer_lock(database, WATCHER if request.watched else "ingest", progress):
         plan = _prepare(context, request, named, located, progress)
         # First, since committing one copy of a photo marks the whole photo as named.
         with database.reading() as connection:
@@ -64,12 +65,12 @@ def ingest(context: Context, request: Request, progress: OnProgress) -> IngestRe
         report = plan.report
         videos = [file for file in plan.read if is_named_video(file.path)]
         stills = [file for file in plan.read if not is_named_video(file.path)]
-        for stage, found in (("Indexing", stills), ("Indexing videos", videos)):
+        for unit, found in (("photo", stills), ("video", videos)):
             if not found:
                 continue
             standard = Standard(context.model(progress), context.precision == "float32")
             commit = partial(commit_outcomes, standard)
-            batches = process(context, standard, found, commit, request.compute, progress, stage)
+            batches = process(context, standard, found, commit, request.compute, progress, unit)
             report = sum(batches, report)
         with database.writing() as connection:
             report += _conclude(connection, plan)
@@ -101,7 +102,7 @@ def _prepare(
     database = context.database
     with database.reading() as connection:
         before, model = Scope.load(connection), settings.model(connection)
-        chosen = before.roots if request.refreshes_all else named
+        chosen = named or [r for r in before.roots if request.refreshes_all or r in request.watched]
         scope = before.widened(
             connection,
             chosen,
@@ -112,7 +113,9 @@ def _prepare(
         )
         exact = context.precision == "float32"
         behind = Standard(model, exact).files_behind(connection) if model else set()
-        planner = Planner(connection, scope, paths.real(database.folder), behind)
+        planner = Planner(
+            connection, scope, paths.real(database.folder), behind, bool(request.watched)
+        )
         planner.add_folders(chosen)
         if request.refreshes_all:
             planner.add_files(files.outside(connection, scope.roots))

@@ -9,7 +9,12 @@ Kind = Literal["photo", "video"]
 
 _NO_VIDEOS = re.compile(
     r"(?<!\S)(?:동?영상|비디오)[은는]? ?(?:말고|빼고|제외(?:하고)?)(?!\S)"
-    r"|,? ?\b(?:but )?(?:no|not|without|except) videos?$",
+    r"|,? ?\b(?:but )?(?:no|not|without|except) videos?(?=$| -)",
+    re.IGNORECASE,
+)
+_BOTH = re.compile(
+    r"사진(?:과|이랑|이나|하고|,| 및|/)? ?동?영상|동?영상(?:과|이랑|이나|하고|,| 및|/) ?사진"
+    r"|(?:photo|picture|pic)s? (?:and|or|&) videos?|videos? (?:and|or|&) (?:photo|picture|pic)s?",
     re.IGNORECASE,
 )
 _KOREAN_VIDEO = re.compile(r"(?:동영상|(?<![가-힣])(?:영상|비디오))들?[을이은만도]?(?![가-힣])")
@@ -24,9 +29,11 @@ _SCREENSHOT = re.compile(
 def split_kind(text: str) -> tuple[Kind | None, str]:
     """And the rest. "A video game" and 영상 통화 are things to look for."""
     if (rest := _NO_VIDEOS.sub("", text)) != text:
-        return "photo", rest.strip()
+        return "photo", rest.strip().removesuffix("사진").strip()
+    text = _BOTH.sub(lambda both: "photos" if both[0].isascii() else "사진", text)
     # The word asks for a kind wherever "photos" would be no more than a request.
-    for word, stand_in in ((_KOREAN_VIDEO, "이미지"), (_ENGLISH_VIDEO, "snaps")):
+    stand_in = "이미지" if re.search("[가-힣]", text) else "snaps"
+    for word in (_KOREAN_VIDEO, _ENGLISH_VIDEO):
         if word.fullmatch(text):
             return "video", ""
         if word.search(text):

@@ -15,7 +15,7 @@ _KOREAN = re.compile(
 )
 # With 없는 or 빼고 these describe: an endless sea, a seedless melon, a tongue stuck out.
 _IDIOMS = "끝 맛 재미 정신 표정 힘 겁 철 씨 소매 테 뼈 틈 빈틈 수 말 이 혀 살 땀".split()
-_MINUS = re.compile(r" -([^\W\d]\w*)")  # as in a web search
+_MINUS = re.compile(r'(?:^| )-([^\W\d]\w*|"[^"]+")')  # as in a web search
 _JOINED = re.compile(r"(?:이랑|랑|하고|와|과|이나|나|도|,)$")
 
 _ENGLISH = re.compile(
@@ -34,7 +34,7 @@ _LONGEST_ENGLISH = 8
 
 def split_negation(text: str, is_thing: Callable[[str], bool]) -> tuple[str, list[str]]:
     """What is wanted, and each thing to leave out."""
-    left_out, text = _MINUS.findall(text), _MINUS.sub("", text)
+    left_out, text = [found.strip('"') for found in _MINUS.findall(text)], _MINUS.sub("", text)
     if re.search("[가-힣]", text):
         position = 0
         while marker := _KOREAN.search(text, position):

@@ -100,6 +100,28 @@ class Question:
     without: tuple["Question", ...] = ()
     phrase: str = ""  # all that was typed, mended and less its request
     kind: Kind | None = None
+    when: str = ""  # the words that gave `periods`
+    where: str = ""  # and `places`
+
+    def spelled(self) -> str:
+        """A text that reads as this question."""
+        left_out = (
+            text if " " not in text else f'"{text}"' for text in map(Question.spelled, self.without)
+        )
+        korean = (
+            re.search("[가-힣]", self.when + self.where + self.what) or not self.phrase.isascii()
+        )
+        words = {
+            "video": ("videos", "동영상"),
+            "photo": ("no videos", "동영상 말고"),
+            None: ("", ""),
+        }
+        kind = words[self.kind][bool(korean)]
+        parts = [self.when, self.where, self.what, kind]
+        if not korean:
+            parts = [self.what, self.where, self.when]
+            parts.insert(1 if self.kind == "video" else 3, kind)
+        return " ".join(filter(None, (*parts, *(f"-{text}" for text in left_out))))
 
 
 def read(text: str, known: Known, today: date) -> list[Question]:
@@ -133,6 +155,7 @@ def read(text: str, known: Known, today: date) -> list[Question]:
 def _parts(text: str, known: Known, today: date, cut: bool = False) -> list[Question]:
     times = list(find_times(text, today, known.years))
     periods = tuple(period for time in times for period in time.periods)
+    when = " ".join(text[time.start : time.end].strip() for time in times)
     for time in reversed(times):
         text = f"{text[: time.start]} {text[time.end :]}"
     mentions = _places(text := " ".join(text.split()), known)
@@ -145,7 +168,9 @@ def _parts(text: str, known: Known, today: date, cut: bool = False) -> list[Ques
             what = _LOOSE_ENDS.sub("", " ".join(what.split()))
             what = what if what not in ("사진", "photos", "pictures") else ""
             what = _LOOSE_ENDS.sub("", without_request(what)) if what else ""
-        readings.append(Question(what, periods, tuple(mention.name for mention in chosen)))
+        where = " ".join(text[mention.start : mention.end] for mention in chosen)
+        names = tuple(mention.name for mention in chosen)
+        readings.append(Question(what, periods, names, when=when, where=where))
     return readings
 
 

@@ -47,7 +47,8 @@ def selection(connection: Connection, where: Filter | None) -> Selection:
     if after and before and after >= before:
         raise UsageError(
             f"No time is from {after:%Y-%m-%d} on and before {before:%Y-%m-%d}. "
-            "For one year, search after 2024 and before 2025."
+            "For one year, search after 2024 and before 2025.",
+            code="no_period",
         )
     if where.kind not in (None, "photo", "video"):
         raise UsageError(f"There is no kind {where.kind!r}. Use 'photo' or 'video'.")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from searchlite.language import dictionary
+from searchlite.language.kinds import names_a_screenshot
 from searchlite.language.words import stems_of
 from searchlite.model.heads import Heads, name_key
 from searchlite.search.embedding import Embedded, embed_terms
@@ -78,7 +79,8 @@ class Order:
         if not self.base:
             yield from self._by_words(plan, sought, without)
             if written := list(self._by_writing(typed, plan, terms)):
-                yield from _because(because, self._before_writing(sought, without, wanted))
+                if not names_a_screenshot(plan.text):
+                    yield from _because(because, self._before_writing(sought, without, wanted))
                 yield from written
                 if not any(map(dictionary.names_a_thing, said)):
                     # To the model, any screenshot looks a little like any words.

@@ -91,5 +91,6 @@ def _empty() -> UsageError:
 
 def _too_long() -> UsageError:
     return UsageError(
-        f"A query may have {MAX_TERMS} terms of {MAX_TEXT:,} characters. Shorten this one."
+        f"A query may have {MAX_TERMS} terms of {MAX_TEXT:,} characters. Shorten this one.",
+        code="too_long",
     )

@@ -38,6 +38,13 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Part:
+    role: Literal["what", "when", "where", "kind", "without"]
+    text: str
+    rest: str  # the query without it
+
+
+@dataclass(frozen=True)
 class Reading:
     """What was understood of a query."""
 
@@ -49,6 +56,7 @@ class Reading:
     empty: Empty | None  # which of them leaves no photo
     changed: bool  # it differs from the plain text
     kind: Kind | None = None
+    parts: list[Part] = field(default_factory=list)  # of a query that has one text
 
     def __str__(self) -> str:
         first, last = self.periods[:1], self.periods[-1:]
@@ -96,7 +104,21 @@ def understood(
         or plain.selection != wanted
         or Plan(list(terms), wanted).texts != plain.texts,
         kind=next((question.kind for question in plain.questions if question.kind), None),
+        parts=_parts(fullest.questions[0]) if len(fullest.questions) == 1 else [],
     )
+
+
+def _parts(asked: Question) -> list[Part]:
+    parts = [
+        Part("when", asked.when, replace(asked, when="").spelled()),
+        Part("where", ", ".join(asked.places), replace(asked, where="").spelled()),
+        Part("what", asked.what, replace(asked, what="").spelled()),
+        Part("kind", asked.kind or "", replace(asked, kind=None).spelled()),
+    ]
+    for left_out in asked.without:
+        others = tuple(other for other in asked.without if other != left_out)
+        parts.append(Part("without", left_out.spelled(), replace(asked, without=others).spelled()))
+    return [part for part in parts if part.text]
 
 
 def _plan(

@@ -19,9 +19,11 @@ from searchlite.search.query import Query, Term, terms_of
 from searchlite.search.reading import Plan, Reading, plans, understood
 from searchlite.search.words import Vocabulary
 from searchlite.store import files, settings
-from searchlite.store.selection import EVERYTHING
+from searchlite.store.database import Connection
+from searchlite.store.selection import EVERYTHING, Selection
 
 Sort = Literal["score", "date"]
+Answer = tuple[list[Row], Selection]  # and which of a photo's files were wanted
 
 
 @dataclass(frozen=True)
@@ -66,12 +68,18 @@ class Options:
 def search_many(context: Context, queries: Iterable[Query], options: Options) -> list[Gallery[Hit]]:
     if isinstance(queries, str) or not isinstance(queries, Iterable):
         raise UsageError("`search_many` takes a list of queries. For one, use `search`.")
+    answers = rows_for(context, queries, options)
+    with context.database.reading() as connection:
+        return [_hits(connection, *answer, options) for answer in answers]
+
+
+def rows_for(context: Context, queries: Iterable[Query], options: Options) -> list[Answer]:
     with context.database.reading() as connection:
         wanted = selection(connection, options.where)
         asked = [terms_of(query, may_be_empty=wanted != EVERYTHING) for query in queries]
         model = settings.model(connection)
         if model is None or not files.any_present(connection):
-            return [Gallery() for _ in asked]
+            return [([], wanted) for _ in asked]
         heads = Heads() if options.base else context.heads(connection, model)
         reads = not (options.base or options.literal)
         vocabulary = Vocabulary(connection, names=reads)
@@ -84,9 +92,8 @@ def search_many(context: Context, queries: Iterable[Query], options: Options) ->
         meaning = Meaning(context, connection, model, heads, options.width)
         order = Order(connection, meaning, vocabulary, options.count, options.matches, options.base)
         return [
-            _hits(
+            _merged(
                 order,
-                options,
                 _typed(typed),
                 [(plan, list(islice(embedded, len(own)))) for plan, own in zip(*pair, strict=True)],
             )
@@ -107,9 +114,7 @@ def _typed(terms: Sequence[Term]) -> str:
     return lone.subject if lone and isinstance(lone.subject, str) else ""
 
 
-def _hits(
-    order: Order, options: Options, typed: str, readings: Sequence[tuple[Plan, list[Embedded]]]
-) -> Gallery[Hit]:
+def _merged(order: Order, typed: str, readings: Sequence[tuple[Plan, list[Embedded]]]) -> Answer:
     rows = [list(order.rows(typed, *reading)) for reading in readings]
     if len(rows) > 1:  # in turns, so that both readings show among the first few
         turns = (row for pair in zip_longest(*rows) for row in pair if row)
@@ -117,15 +122,23 @@ def _hits(
     firsts: dict[int, Row] = {}
     for row in rows[0]:
         firsts.setdefault(row.photo_id, row)
-    chosen = list(firsts.values())[: options.count]
-    photos = describe(order.connection, (row.photo_id for row in chosen), readings[0][0].selection)
-    hits = Gallery(_hit(photos[row.photo_id], row) for row in chosen)
+    return list(firsts.values())[: order.count], readings[0][0].selection
+
+
+def _hits(
+    connection: Connection, rows: list[Row], wanted: Selection, options: Options
+) -> Gallery[Hit]:
+    if options.sort == "date" and len(rows) > (options.k or NO_LIMIT):
+        taken = files.times_of(connection, (row.photo_id for row in rows), wanted)
+        rows = sorted(rows, key=lambda row: taken.get(row.photo_id, ""), reverse=True)[: options.k]
+    photos = describe(connection, (row.photo_id for row in rows), wanted)
+    hits = Gallery(as_hit(photos[row.photo_id], row) for row in rows if row.photo_id in photos)
     if options.sort == "date":
         hits.sort(key=lambda hit: hit.taken or datetime.min, reverse=True)
-    return hits[: options.k]
+    return hits
 
 
-def _hit(photo: Photo, row: Row) -> Hit:
+def as_hit(photo: Photo, row: Row) -> Hit:
     at = (row.at or 0.0) if photo.kind == "video" else None
     return Hit(
         **vars(photo), score=row.score, match=row.match, reason=row.reason, at=at, line=row.line

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, fun
 from sqlalchemy.dialects.sqlite import insert
 
 from searchlite.store import words
-from searchlite.store.clauses import PRESENT, among
+from searchlite.store.clauses import PRESENT, among, starting
 from searchlite.store.schema import captions, edits, files, refusals, text_vectors
 from searchlite.store.selection import Selection, condition
 from searchlite.store.settings import StoredModel
@@ -170,6 +170,24 @@ def texts_with_photo(connection: Connection, wanted: Selection) -> dict[str, int
         query.where(_VISIBLE.where(condition(wanted))).group_by(captions.c.text)
     )
     return dict(rows.all())
+
+
+def commonest(connection: Connection, most: int) -> list[tuple[str, int, int]]:
+    """Texts that were typed or that photos share, with how many have each, and one of those."""
+    typed, having = func.max(TYPED), func.count()
+    query = select(captions.c.text, having, func.min(captions.c.photo_id)).where(_VISIBLE)
+    query = query.group_by(captions.c.text).having(typed | (having > 1))
+    rows = connection.execute(query.order_by(typed.desc(), having.desc()).limit(most))
+    return [(text, count, photo_id) for text, count, photo_id in rows]
+
+
+def starting_with(connection: Connection, starts: Iterable[str]) -> list[str]:
+    """Some of them, the shortest first."""
+    queries = (
+        select(captions.c.text).where(starting(captions.c.text, s), _VISIBLE) for s in starts
+    )
+    found = {text for query in queries for text in connection.scalars(query.distinct().limit(100))}
+    return sorted(found, key=lambda text: (len(text), text))
 
 
 def count(connection: Connection) -> int:

@@ -38,6 +38,10 @@ def beneath(column: ColumnElement[Any], folder: bytes) -> ColumnElement[bool]:
     return and_(column >= low, column < high)
 
 
+def starting(column: ColumnElement[Any], start: str) -> ColumnElement[bool]:
+    return and_(column >= start, column < start + "\U0010ffff")
+
+
 def angle_between(*degrees: float | None) -> float | None:
     """Between two latitude and longitude pairs, in radians. SQLite may lack trigonometry."""
     if None in degrees:

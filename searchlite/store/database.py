@@ -52,6 +52,17 @@ class Database:
             os.access(path, os.W_OK) for path in (self.folder, self.path)
         )
 
+    @property
+    def revision(self) -> str:
+        """Changes with each commit, by any process."""
+        files = (self.path, self.path.with_name("library.db-wal"))
+        with suppress(OSError):  # the log goes when the last connection closes
+            written = [
+                status for file in files if file.exists() and (status := file.stat()).st_size
+            ]
+            return "-".join(f"{status.st_mtime_ns:x}.{status.st_size:x}" for status in written)
+        return ""
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """One consistent state, whatever is committed meanwhile."""
@@ -73,7 +84,8 @@ class Database:
         if self.read_only:
             raise SearchliteError(
                 f"The library {self.folder} is read-only. It can be searched and exported; "
-                "to change it, copy it to a disk that you can write to."
+                "to change it, copy it to a disk that you can write to.",
+                code="read_only",
             )
         if not self.is_new() and self._damage_note.exists():
             self.check()
@@ -197,7 +209,8 @@ class Database:
             self._damage_note.touch(0o600)
         return SearchliteError(
             f"The database {self.path} is damaged, and has been left as it is.\n"
-            f"Restore a copy from {self.folder / 'backups'}, or move it away and ingest again."
+            f"Restore a copy from {self.folder / 'backups'}, or move it away and ingest again.",
+            code="damaged",
         )
 
     @contextmanager
@@ -210,7 +223,9 @@ class Database:
             if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self._damaged() from None
             if code == sqlite3.SQLITE_BUSY:
-                raise SearchliteError(f"{self.path} is busy. Try again in a moment.") from None
+                raise SearchliteError(
+                    f"{self.path} is busy. Try again in a moment.", code="busy"
+                ) from None
             if str(error) in ("no such module: fts5", "no such table: json_each"):
                 raise SearchliteError(
                     "This Python's SQLite lacks FTS5 or JSON. Use another build of Python."
@@ -224,7 +239,8 @@ class Database:
     def _unusable(self, cause: object) -> SearchliteError:
         return SearchliteError(
             f"Cannot use the library {self.folder}: {cause}.\nCheck that it is a writable folder "
-            "on a disk with free space, and try again. Finished work is kept."
+            "on a disk with free space, and try again. Finished work is kept.",
+            code="disk",
         )
 
 

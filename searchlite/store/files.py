@@ -7,11 +7,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Integer,
     Select,
+    Text,
     bindparam,
+    cast,
     delete,
     exists,
     func,
@@ -25,6 +29,7 @@ from searchlite.formats.dates import TakenFrom
 from searchlite.store.clauses import PRESENT, among, beneath, having_any
 from searchlite.store.schema import files, photos, places
 from searchlite.store.selection import EVERYTHING, Selection, condition
+from searchlite.vectors import Ids
 
 State = Literal["present", "missing", "skipped", "other"]
 Stamps = dict[bytes, tuple[bytes, State]]
@@ -196,6 +201,26 @@ def newest(connection: Connection, wanted: Selection, count: int | None) -> list
                 break
             distinct[photo_id] = None
     return list(distinct)
+
+
+def timeline(connection: Connection, wanted: Selection, count: int | None) -> tuple[Ids, Ids]:
+    """The photos as `newest` gives them, and their months as numbers such as 202405, or 0."""
+    month = func.coalesce(func.replace(func.substr(files.c.taken, 1, 7), "-", ""), 0)
+    # As one number, since a million rows of two take three times as long to fetch.
+    packed = (files.c.photo_id * 10**6 + cast(month, Integer)).label("packed")
+    query = select(packed).where(PRESENT, condition(wanted))
+    query = query.order_by(files.c.taken.desc(), files.c.photo_id.desc())
+    rows = connection.scalars(query.limit(count and 10 * count))  # a photo may have many files
+    ids, months = np.divmod(np.fromiter(rows, np.int64), 10**6)
+    firsts = np.sort(np.unique(ids, return_index=True)[1])[:count]
+    return ids[firsts], months[firsts]
+
+
+def times_of(connection: Connection, photo_ids: Iterable[int], wanted: Selection) -> dict[int, str]:
+    """As text that sorts by time. Of copies, the latest that is wanted."""
+    query = select(files.c.photo_id, cast(files.c.taken, Text), condition(wanted))
+    rows = connection.execute(query.where(among(files.c.photo_id, photo_ids), PRESENT))
+    return dict(sorted((id, taken) for id, taken, passes in rows if passes and taken))
 
 
 def repeated_photos(connection: Connection) -> list[int]:

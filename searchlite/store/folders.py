@@ -1,12 +1,24 @@
 """Queries on the folders that a library covers."""
 
+import os
 from collections.abc import Iterable, Mapping
 
-from sqlalchemy import Connection, Table, bindparam, delete, insert, select
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    Table,
+    Text,
+    bindparam,
+    cast,
+    delete,
+    exists,
+    insert,
+    select,
+)
 
 from searchlite.disk.presence import Identity, Presence
 from searchlite.store import schema
-from searchlite.store.clauses import beneath
+from searchlite.store.clauses import PRESENT, beneath
 from searchlite.store.schema import folders
 
 
@@ -16,6 +28,16 @@ def roots(connection: Connection) -> list[bytes]:
 
 def set_roots(connection: Connection, wanted: Iterable[bytes]) -> None:
     _replace(connection, schema.roots, wanted)
+
+
+def with_photos(connection: Connection) -> list[bytes]:
+    """The roots, and the folders beneath them that held photos at the last look."""
+    path, files = folders.c.path, schema.files
+    low, high = (
+        cast(cast(path, Text).concat(end), LargeBinary) for end in (os.sep, chr(ord(os.sep) + 1))
+    )
+    holds = exists().where(files.c.path >= low, files.c.path < high, PRESENT)
+    return sorted({*roots(connection), *connection.scalars(select(path).where(holds))})
 
 
 def labelled(connection: Connection) -> list[bytes]:

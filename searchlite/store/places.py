@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from sqlalchemy import Connection, bindparam, exists, insert, select, update
 
 from searchlite.language.places import Place, folded
-from searchlite.store.clauses import PRESENT, among
+from searchlite.store.clauses import PRESENT, among, starting
 from searchlite.store.schema import files, place_names, places
 
 
@@ -27,6 +27,14 @@ def called(connection: Connection, name: str) -> dict[int, set[int]]:
 
 def all_names(connection: Connection) -> set[str]:
     return set(connection.scalars(select(place_names.c.name)))
+
+
+def starting_with(connection: Connection, start: str) -> list[str]:
+    """The shortest such name of each place."""
+    query = select(place_names.c.place_id, place_names.c.spelling)
+    rows = connection.execute(query.where(starting(place_names.c.name, start))).all()
+    shortest = dict(sorted(((id, name) for id, name in rows), key=lambda row: -len(row[1])))
+    return sorted(set(shortest.values()), key=lambda name: (len(name), name))
 
 
 def is_country(connection: Connection, name: str) -> bool:

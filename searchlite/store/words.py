@@ -15,6 +15,7 @@ from sqlalchemy import (
 )
 
 from searchlite.language.words import tokens_of
+from searchlite.store.clauses import starting
 
 Source = Literal["caption", "file", "writing"]
 
@@ -25,7 +26,7 @@ def index_captions(connection: Connection, texts: Iterable[tuple[int, str]]) -> 
 
 def starting_with(connection: Connection, source: Source, stem: str) -> list[str]:
     term = table(f"{source}_words_terms", column("term")).c.term
-    return list(connection.scalars(select(term).where(term >= stem, term < stem + "\U0010ffff")))
+    return list(connection.scalars(select(term).where(starting(term, stem))))
 
 
 def any_holds(connection: Connection, source: Source, phrases: Sequence[str]) -> bool:

@@ -48,7 +48,8 @@ class _Material:
         if not self.captions:
             raise SearchliteError(
                 "There are no captions to learn from. Give a caption file, or add some "
-                'with: searchlite caption add "초코" dog1.jpg dog2.jpg dog3.jpg'
+                'with: searchlite caption add "초코" dog1.jpg dog2.jpg dog3.jpg',
+                code="no_captions",
             )
         self.spelling = {name_key(caption.text): caption.text for caption in self.captions}
         texts = list(self.spelling.values())

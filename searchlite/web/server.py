@@ -4,7 +4,7 @@ import mimetypes
 import secrets
 import socket
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from threading import Thread
 
@@ -17,11 +17,20 @@ from searchlite import __version__
 from searchlite.errors import SearchliteError, UnreadablePhoto, UsageError
 from searchlite.library import Library
 from searchlite.web.guard import Guard
-from searchlite.web.routes import captions, collection, photos, search, training
-from searchlite.web.schemas import displayable
+from searchlite.web.jobs import Jobs
+from searchlite.web.lessons import Lessons
+from searchlite.web.routes import activity, captions, collection, folders, photos, search, training
+from searchlite.web.schemas import Failure
+
+_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
-def create_app(library: Library, token: str, port: int) -> FastAPI:
+def create_app(library: Library, jobs: Jobs, token: str, port: int) -> FastAPI:
     app = FastAPI(
         title="searchlite",
         version=__version__,
@@ -31,9 +40,16 @@ def create_app(library: Library, token: str, port: int) -> FastAPI:
         # FastAPI would send queries to any collector that OpenTelemetry's variables name.
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
-    for resource in (search, photos, collection, captions, training):
-        app.include_router(resource.routes(library), prefix="/api")
-    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise
+    lessons = Lessons(library, jobs)
+    for router in (
+        *(resource.routes(library) for resource in (search, photos, collection, captions)),
+        folders.routes(library, jobs),
+        training.routes(library, lessons),
+        activity.routes(library, jobs, lessons),
+    ):
+        app.include_router(router, prefix="/api")
+    for ending, kind in _TYPES.items():  # Windows' registry may say otherwise
+        mimetypes.add_type(kind, ending)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, token=token, port=port)
 
@@ -46,12 +62,12 @@ def create_app(library: Library, token: str, port: int) -> FastAPI:
             if isinstance(error, UnreadablePhoto)
             else 409
         )
-        return JSONResponse({"detail": displayable(error)}, status)
+        return JSONResponse(Failure.of(error).model_dump(), status)
 
     return app
 
 
-def run(library: Library, port: int, announce: Callable[[str], object]) -> None:
+def run(library: Library, port: int, announce: Callable[[str], object], watch: bool) -> None:
     library.status()  # an unusable library should fail here, and not on the page
     try:
         listener = socket.create_server(("127.0.0.1", port))
@@ -59,15 +75,21 @@ def run(library: Library, port: int, announce: Callable[[str], object]) -> None:
         raise SearchliteError(
             f"Cannot listen on port {port}: {error.strerror}. Try another."
         ) from None
-    with listener:
+    with listener, closing(Jobs()) as jobs:
         # Accepted connections inherit this. Without it, a reply's body waits 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         # No access log: it would hold the token and the queries.
         config = uvicorn.Config(
-            create_app(library, token, port), log_level="error", access_log=False, ws="none"
+            create_app(library, jobs, token, port),
+            log_level="error",
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=2,
         )
         Thread(target=_warm, args=[library], daemon=True).start()
+        if watch:
+            jobs.watch(library)
         announce(f"http://127.0.0.1:{port}/?token={token}")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

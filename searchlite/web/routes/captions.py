@@ -1,15 +1,35 @@
-"""Adding and removing captions."""
+"""Captions, and the names among them."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from searchlite.library import Library
-from searchlite.web.schemas import Id
+from searchlite.search.teaching import Name
+from searchlite.web.schemas import Id, Item
 
 
 class Captioning(BaseModel):
     text: str
     photos: list[Id] = Field(min_length=1)
+
+
+class Naming(BaseModel):
+    text: str
+
+
+class Renaming(Naming):
+    new: str
+
+
+class Names(BaseModel):
+    names: list[Name]
+    behind: bool = Field(description="Captions or rejections have changed since the training.")
+
+
+class Review(BaseModel):
+    photos: list[Item]
+    candidates: list[Item]
+    rejected: list[Item]
 
 
 def routes(library: Library) -> APIRouter:
@@ -26,5 +46,23 @@ def routes(library: Library) -> APIRouter:
     @router.delete("/captions")
     def remove_caption(asked: Captioning) -> int:
         return library.remove_captions(*asked.photos, text=asked.text)
+
+    @router.get("/names")
+    def names() -> Names:
+        return Names(names=library.names(), behind=library.status().behind)
+
+    @router.get("/names/review")
+    def review(text: str) -> Review:
+        lists = vars(library.review(text))
+        return Review(**{key: list(map(Item.of, photos)) for key, photos in lists.items()})
+
+    @router.patch("/names")
+    def rename(asked: Renaming) -> int:
+        return library.rename_caption(asked.text, asked.new)
+
+    @router.delete("/names")
+    def remove(asked: Naming) -> int:
+        """From every photo, with its rejections."""
+        return library.remove_captions(text=asked.text)
 
     return router

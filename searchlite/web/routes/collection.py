@@ -23,6 +23,7 @@ class Group(BaseModel):
     keep: str
     reason: str
     freed: int
+    stranded: list[str]
 
     @classmethod
     def of(cls, group: "Duplicates") -> Self:

@@ -9,6 +9,13 @@ from searchlite.library import Library
 from searchlite.web.schemas import Id, Item, Jpeg, displayable
 
 _LARGE_SIDE = 2048
+# Safari plays a video only if told its type. All else is a download, whatever it holds.
+_PLAYABLE = {
+    ".mp4": "video/mp4",
+    ".m4v": "video/mp4",
+    ".mov": "video/quicktime",
+    ".webm": "video/webm",
+}
 
 
 class Details(BaseModel):
@@ -27,19 +34,19 @@ def routes(library: Library) -> APIRouter:
         return Details(photo=Item.of(photo), captions=own, nearest_captions=others)
 
     @router.get("/photos/{id}/thumbnail", response_class=Jpeg)
-    def thumbnail(id: Id) -> Jpeg:
-        return Jpeg(library.picture(id))
+    def thumbnail(id: Id, at: float | None = None) -> Jpeg:
+        return Jpeg(library.picture(id, at=at))
 
     @router.get("/photos/{id}/large", response_class=Jpeg)
-    def large(id: Id) -> Jpeg:
-        return Jpeg(library.picture(id, _LARGE_SIDE))
+    def large(id: Id, side: int = _LARGE_SIDE, at: float | None = None) -> Jpeg:
+        return Jpeg(library.picture(id, side, at))
 
     @router.get("/photos/{id}/original", response_class=FileResponse)
     def original(id: Id) -> FileResponse:
-        if not (path := library.photo(id).path).is_file():
-            raise UnreadablePhoto("The file is not there. Plug its drive in, or ingest again.")
-        return FileResponse(
-            path, media_type="application/octet-stream", filename=displayable(path.name)
-        )
+        if not (path := library.photo(id).reachable()):
+            message = "The file is not there. Plug its drive in, or ingest again."
+            raise UnreadablePhoto(message, code="gone")
+        kind = _PLAYABLE.get(path.suffix.lower(), "application/octet-stream")
+        return FileResponse(path, media_type=kind, filename=displayable(path.name))
 
     return router

@@ -1,14 +1,11 @@
-"""Training, and the choice among its versions."""
-
-import threading
+"""Teaching and its undoing, and the choice among the versions of training."""
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from searchlite.errors import SearchliteError
 from searchlite.library import Library
-from searchlite.progress import Progress
-from searchlite.web.schemas import Id, displayable
+from searchlite.web.lessons import Lesson, Lessons, Teaching
+from searchlite.web.schemas import Id
 
 
 class HeadsChoice(BaseModel):
@@ -24,35 +21,46 @@ class Training(BaseModel):
     error: str | None = None
 
 
-def routes(library: Library) -> APIRouter:
-    router, state, starting = APIRouter(), Training(), threading.Lock()
+def routes(library: Library, lessons: Lessons) -> APIRouter:
+    router = APIRouter()
 
-    def follow(event: Progress) -> None:
-        state.done, state.total = event.done, event.total
+    @router.post("/lessons")
+    def teach(asked: Teaching) -> Lesson:
+        """Captions or rejects photos, and trains. /api/activity tells how it goes."""
+        return lessons.teach(asked)
 
-    def train() -> None:
-        state.error = "Training failed. The terminal that runs `searchlite serve` says why."
-        try:
-            state.switched_on, state.error = library.train(progress=follow).switched_on, None
-        except SearchliteError as error:
-            state.error = displayable(error)
-        finally:
-            state.running = False
+    @router.post("/lessons/{id}/training")
+    def train_again(id: Id) -> Lesson:
+        return lessons.train_again(id)
+
+    @router.post("/lessons/{id}/undo", status_code=204)
+    def undo(id: Id) -> None:
+        lessons.undo(id)
+
+    @router.delete("/lessons/{id}", status_code=204)
+    def dismiss(id: Id) -> None:
+        """What was taught stays."""
+        lessons.dismiss(id)
 
     @router.post("/training")
     def start_training() -> Training:
-        nonlocal state
-        with starting:
-            if state.running:
-                raise SearchliteError("Training is running already. Wait for it to finish.")
-            previous = next((head.version for head in library.heads() if head.active), 0)
-            state = Training(running=True, previous=previous)
-        threading.Thread(target=train, daemon=True).start()
-        return state
+        lessons.teach(Teaching())
+        return training()
 
     @router.get("/training")
     def training() -> Training:
-        return state
+        """The latest."""
+        for lesson in reversed(lessons.kept.values()):
+            if job := lesson.job:
+                return Training(
+                    running=not job.is_over,
+                    done=job.done,
+                    total=job.total,
+                    previous=lesson.previous,
+                    switched_on=lesson.version is not None,
+                    error=job.failure.detail if job.failure else None,
+                )
+        return Training()
 
     @router.put("/heads", status_code=204)
     def use_heads(choice: HeadsChoice) -> None:

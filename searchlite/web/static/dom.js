@@ -7,12 +7,15 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-export function notify(text, { undo = null, progress = false } = {}) {
-  $("notice").hidden = false;
-  $("message").textContent = text;
-  $("progress").hidden = !progress;
-  $("undo").hidden = !undo;
-  $("undo").onclick = undo;
+export const button = (text, onclick, properties = {}) => element("button", { type: "button", onclick, ...properties }, text);
+
+// Like replaceChildren, but those that stay are not moved, and so keep their focus.
+export function arrange(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  children.forEach((child, place) => parent.children[place] === child || parent.insertBefore(child, parent.children[place] ?? null));
 }
 
-$("dismiss").onclick = () => ($("notice").hidden = true);
+export const isTyping = ({ target }) => target.matches?.("input:not([type=checkbox]), select");
+export const announce = (name) => dispatchEvent(new Event(name));
+export const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
