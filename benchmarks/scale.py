@@ -25,7 +25,7 @@ from speed import stage
 from searchlite import Filter, Library
 from searchlite.disk.scan import Scanner
 from searchlite.ingest import naming
-from searchlite.ingest.passes import NAMING, VERSIONS
+from searchlite.ingest.passes import NAMING, VERSIONS, awaiting
 from searchlite.search.filters import selection
 from searchlite.store import files, folders, photos, settings, vectors
 from searchlite.store.database import Database
@@ -89,7 +89,7 @@ def build(seed_library: Path, folder: Path, size: int) -> None:
                 ],
             )
     with database.reading() as connection:
-        unnamed, start = naming.awaiting_names(connection), time.perf_counter()
+        unnamed, start = awaiting(connection, *NAMING), time.perf_counter()
     naming.catch_up(database, unnamed, lambda _: None)
     print(f"  names and places {time.perf_counter() - start:.0f} s", flush=True)
     database.close()

@@ -1,10 +1,12 @@
-"""Times the web API, and searches it from eight clients during an ingest.
+"""Times the page and the web API, and searches it from eight clients during an ingest.
 
     python serving.py LIBRARY PHOTOS
 
-LIBRARY is one that scale.py made. Copies of the JPEGs in PHOTOS are added to it.
+LIBRARY is one that scale.py made. Its files are empty, so no time goes into thumbnails.
+Copies of the JPEGs in PHOTOS are added to it.
 """
 
+import csv
 import shutil
 import subprocess
 import sys
@@ -12,7 +14,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 import httpx
 from measure import SEARCHLITE
@@ -20,16 +22,29 @@ from playwright.sync_api import sync_playwright
 from speed import stage
 
 CLIENTS, SECONDS = 8, 60
-LOADED = """() => new Promise((done) => {
-    const check = () => {
-        const all = [...document.querySelectorAll(".tile img")];
-        const seen = all.filter((img) => img.getBoundingClientRect().top < innerHeight);
-        const ready = seen.length && seen.every((img) => img.complete);
-        if (ready) done([performance.now(), seen.length]);
-        else setTimeout(check, 5);
-    };
-    check();
-})"""
+HELPERS = """
+const $ = (id) => document.getElementById(id);
+const frame = () => new Promise(requestAnimationFrame);
+const tiles = () => [...document.querySelectorAll(".tile")];
+async function timed(act) {
+    const [before, start] = [document.querySelector(".tile"), performance.now()];
+    act();
+    do await frame(); while (!tiles().length || tiles().includes(before));
+    const took = performance.now() - start;
+    await new Promise((resume) => setTimeout(resume, 700));
+    return took;
+}
+"""
+JUMP = f"async (n) => {{ {HELPERS} return timed(() => $('jump').onchange($('jump').value = n)) }}"
+SEARCH = f"""async (q) => {{ {HELPERS}
+    $('q').value = q;
+    return timed(() => $('search').requestSubmit());
+}}"""
+SCROLL = f"""async (count) => {{ {HELPERS}
+    for (const end = tiles()[0].place + count; !(tiles()[0]?.place >= end); await frame()) {{
+        if (tiles().at(-1)?.getBoundingClientRect().bottom > innerHeight) scrollBy(0, innerHeight);
+    }}
+}}"""
 
 
 def main(library: str, source: Path, scratch: Path, address: str) -> None:
@@ -57,24 +72,47 @@ def main(library: str, source: Path, scratch: Path, address: str) -> None:
         statuses = [status for part in pool.map(keep_searching, range(CLIENTS)) for status in part]
     print(f"during an ingest: {len(statuses)} searches, {sum(s != 200 for s in statuses)} errors")
 
+
+def page_times(address: str) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        loads = []
-        for _ in range(8):
-            page.goto(address, wait_until="commit")
-            loads.append(page.evaluate(LOADED))
-            page.wait_for_load_state("networkidle")
-    took = median(milliseconds for milliseconds, _ in loads[1:])
-    print(f"the page with a screen of {loads[-1][1]} cached thumbnails: {took:.0f} ms")
+        page.goto(address)
+        page.wait_for_selector(".tile")
+        page.locator("#count", has_not_text="+").wait_for()
+        months = page.locator("#jump option").count()
+        show("a jump to a month", [page.evaluate(JUMP, n * 37 % months) for n in range(1, 21)])
+
+        session, sizes = page.context.new_cdp_session(page), []
+        session.send("Performance.enable")
+        page.evaluate(JUMP, 0)
+        for _ in range(5):
+            page.evaluate(SCROLL, 2000)
+            session.send("HeapProfiler.collectGarbage")
+            metrics = {
+                m["name"]: m["value"] for m in session.send("Performance.getMetrics")["metrics"]
+            }
+            sizes.append(f"{metrics['JSHeapUsedSize'] / 1e6:.1f} MB and {metrics['Nodes']} nodes")
+        print("after each 2,000 tiles:", "; ".join(sizes))
+
+        with Path(__file__).with_name("presence.tsv").open(encoding="utf-8") as file:
+            texts = [row["ko"] for row in csv.DictReader(file, delimiter="\t")][::2]
+        show("a search, from Enter to its tiles", [page.evaluate(SEARCH, text) for text in texts])
+
+
+def show(name: str, milliseconds: list[float]) -> None:
+    print(
+        f"{name}: {median(milliseconds):.0f} ms, 90% in {quantiles(milliseconds, n=10)[-1]:.0f} ms"
+    )
 
 
 if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
-    serve = [*SEARCHLITE, "serve", "--no-open", "--library", sys.argv[1]]
+    serve = [*SEARCHLITE, "serve", "--no-open", "--no-watch", "--library", sys.argv[1]]
     with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
         try:
             with tempfile.TemporaryDirectory() as folder:
-                main(sys.argv[1], Path(sys.argv[2]), Path(folder), server.stdout.readline().strip())
+                page_times(address := server.stdout.readline().strip())
+                main(sys.argv[1], Path(sys.argv[2]), Path(folder), address)
         finally:
             server.terminate()
