@@ -373,8 +373,10 @@ class Library:
         return folders_with_photos(self._context.database)
 
     def revision(self) -> str:
-        """A text that changes whenever the library does, by any process."""
-        return self._context.database.revision
+        """A text that changes whenever the library does, or a drive comes or goes."""
+        from searchlite.collection.status import revision
+
+        return revision(self._context.database)
 
     def models(self) -> list["Choice"]:
         """Some good choices for `ingest`, and the library's own."""

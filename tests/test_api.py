@@ -170,6 +170,7 @@ def test_undo_takes_back_its_own_lesson_and_no_later_training(api, filled):
     assert {name.text for name in filled.names() if name.learned} == {"초코", "보리"}
     api.post(f"/api/lessons/{second}/undo").raise_for_status()
     assert ([name.text for name in filled.names()], filled.status().heads) == (["초코"], 1)
+    api.patch("/api/names", json={"text": "초코", "new": "초코칩"}).raise_for_status()
     filled.use_heads(2)  # as a training in a terminal would
     api.post(f"/api/lessons/{first}/undo").raise_for_status()
     assert (filled.captions(), filled.status().heads) == ([], 2)

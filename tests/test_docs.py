@@ -60,7 +60,7 @@ def test_the_python_page_names_every_method_class_and_field():
         kind = getattr(searchlite, name)
         fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
         public |= {name, *(field.name for field in fields)}
-    assert public - named == set()
+    assert {name for name in public - named if not name.startswith("_")} == set()
 
 
 def test_every_link_leads_somewhere():

@@ -278,7 +278,7 @@ def test_zoom_swipe_guessed_dates_and_videos(visit, album):
     expect(page.locator("#facts")).to_contain_text("Jeju")
     page.mouse.move(400, 300)
     page.mouse.wheel(0, -400)
-    eventually(lambda: page.locator("#large").bounding_box()["width"] > 2000)
+    eventually(lambda: page.evaluate("large.getBoundingClientRect().width") > 2000)
     page.mouse.dblclick(400, 300)
     page.mouse.down()
     page.mouse.move(200, 300)
@@ -327,6 +327,10 @@ def test_the_large_view_edits_captions_and_shows_markup_as_text(page, filled):
     expect(page.locator("#facts")).to_contain_text(f"{second.path}Captions{markup}")
     expect(page.locator("#facts b, #facts img")).to_have_count(0)
     page.wait_for_selector(f"#large[src*='photos/{second.id}/large']")
+    page.get_by_label("Add a caption").fill("meant for this one")
+    for name in ("Previous", "Next"):
+        press(page, name)
+    expect(page.get_by_label("Add a caption")).to_have_value("")
     press(page, f"Remove {markup}")
     page.get_by_label("Add a caption").fill("right")
     press(page, "Save")
@@ -368,7 +372,6 @@ def test_files_that_are_gone_or_offline_say_so_and_duplicates_name_the_keeper(
     (tmp_path / "drive").rename(tmp_path / "unplugged")
     for name in ("1.jpg", "2.jpg"):
         (photos / name).unlink()
-    page.reload()
     for badge, excuse in (("offline", "unplugged"), ("file missing", "deleted")):
         page.locator(".tile", has_text=badge).click()
         expect(page.locator("#excuse")).to_contain_text(excuse)

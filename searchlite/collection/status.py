@@ -1,11 +1,13 @@
 """A summary of what a library holds."""
 
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from searchlite import paths
-from searchlite.disk.presence import obstacle_to
+from searchlite.disk.presence import Identity, identity_of, obstacle_to
 from searchlite.model.source import CHOICES, Choice
 from searchlite.store import captions, files, folders, heads, settings
 from searchlite.store.database import Connection, Database
@@ -74,6 +76,17 @@ def status_of(database: Database) -> Status:
             excludes=settings.get(connection, "excludes", []),
             moved=moved_folders(connection, offline),
         )
+
+
+def revision(database: Database) -> str:
+    def identity(root: bytes) -> Identity | None:
+        with suppress(OSError):
+            return identity_of(root)
+        return None
+
+    with database.reading() as connection:
+        there = list(map(identity, folders.roots(connection)))
+    return f"{database.revision}-{zlib.crc32(repr(there).encode()):x}"
 
 
 def folders_with_photos(database: Database) -> list[Path]:

@@ -14,7 +14,7 @@ from searchlite.errors import SearchliteError
 from searchlite.ingest.report import IngestReport
 from searchlite.library import Library
 from searchlite.progress import OnProgress, Progress
-from searchlite.web.schemas import Failure
+from searchlite.web.schemas import Failure, displayable
 
 _KEPT = 50
 _UNEXPECTED = "That failed. The terminal that runs `searchlite serve` says why."
@@ -33,6 +33,7 @@ class Job(BaseModel):
     unit: str = ""
     failure: Failure | None = None
     counts: dict[str, int] = {}  # of an ingest that is done
+    unreadable: list[str] = []  # the names of its first few such files
 
     @property
     def is_over(self) -> bool:
@@ -41,6 +42,7 @@ class Job(BaseModel):
     def finish(self, outcome: object) -> None:
         if isinstance(outcome, IngestReport):
             self.counts = {key: n for key, n in vars(outcome).items() if isinstance(n, int)}
+            self.unreadable = [displayable(path.name) for path, _ in outcome.problems[:3]]
         if isinstance(outcome, SearchliteError):
             self.failure = Failure.of(outcome)
         self.state = "failed" if self.failure else "done"
@@ -74,14 +76,19 @@ class Jobs:
     def watch(self, library: Library) -> None:
         """Its ingests start by themselves, and show only while they work, or if they fail."""
 
+        told: set[str] = set()
+
         def follow(event: Progress) -> None:
             self._follow(self._watchers_job(), event)
 
         def heard(outcome: IngestReport | SearchliteError) -> None:
-            if isinstance(outcome, SearchliteError):
-                self._watchers_job().finish(outcome)
-            else:
-                self._watching = None
+            job, self._watching = self._watchers_job(), None
+            job.finish(outcome)
+            if job.failure:
+                self._watching = job  # until the next try
+            elif not told.issuperset(job.unreadable):
+                told.update(job.unreadable)
+                self._recent.append(job)
 
         self._lanes["watch"].submit(library.watch, heard, self._stopping, progress=follow)
 

@@ -1,12 +1,14 @@
 """Each act of teaching on the page, kept so that it can be undone, also after a reload."""
 
 import threading
+from collections.abc import Collection
 from itertools import count
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from searchlite.errors import SearchliteError
+from searchlite.formats.text import tidy
 from searchlite.library import Library
 from searchlite.progress import OnProgress
 from searchlite.web.jobs import Job, Jobs
@@ -72,6 +74,19 @@ class Lessons:
     def dismiss(self, lesson_id: int) -> None:
         with self._changing:
             self.kept.pop(lesson_id, None)
+
+    def renamed(self, old: str, new: str) -> None:
+        with self._changing:
+            for lesson in self.kept.values():
+                lesson.text = new if tidy(lesson.text) == tidy(old) else lesson.text
+
+    def removed(self, text: str, photos: Collection[int] | None = None) -> None:
+        """With no photos, from all. A lesson that has nothing left to undo goes."""
+        with self._changing:
+            for lesson in [one for one in self.kept.values() if tidy(one.text) == tidy(text)]:
+                lesson.photos = [id for id in lesson.photos if photos and id not in photos]
+                if not lesson.photos:
+                    del self.kept[lesson.id]
 
     def _find(self, lesson_id: int) -> Lesson:
         if lesson_id not in self.kept:

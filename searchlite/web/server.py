@@ -42,7 +42,8 @@ def create_app(library: Library, jobs: Jobs, token: str, port: int) -> FastAPI:
     )
     lessons = Lessons(library, jobs)
     for router in (
-        *(resource.routes(library) for resource in (search, photos, collection, captions)),
+        *(resource.routes(library) for resource in (search, photos, collection)),
+        captions.routes(library, lessons),
         folders.routes(library, jobs),
         training.routes(library, lessons),
         activity.routes(library, jobs, lessons),

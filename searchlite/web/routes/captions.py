@@ -5,6 +5,7 @@ from pydantic import BaseModel, Field
 
 from searchlite.library import Library
 from searchlite.search.teaching import Name
+from searchlite.web.lessons import Lessons
 from searchlite.web.schemas import Id, Item
 
 
@@ -32,7 +33,7 @@ class Review(BaseModel):
     rejected: list[Item]
 
 
-def routes(library: Library) -> APIRouter:
+def routes(library: Library, lessons: Lessons) -> APIRouter:
     router = APIRouter()
 
     @router.post("/captions")
@@ -45,6 +46,7 @@ def routes(library: Library) -> APIRouter:
 
     @router.delete("/captions")
     def remove_caption(asked: Captioning) -> int:
+        lessons.removed(asked.text, asked.photos)
         return library.remove_captions(*asked.photos, text=asked.text)
 
     @router.get("/names")
@@ -58,11 +60,14 @@ def routes(library: Library) -> APIRouter:
 
     @router.patch("/names")
     def rename(asked: Renaming) -> int:
-        return library.rename_caption(asked.text, asked.new)
+        count = library.rename_caption(asked.text, asked.new)
+        lessons.renamed(asked.text, asked.new)
+        return count
 
     @router.delete("/names")
     def remove(asked: Naming) -> int:
         """From every photo, with its rejections."""
+        lessons.removed(asked.text)
         return library.remove_captions(text=asked.text)
 
     return router

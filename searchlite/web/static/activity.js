@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { announce, pause } from "./dom.js";
 import { notify, report, showNotices } from "./notices.js";
 import { go } from "./route.js";
-import { bytes, explanation, lastName, number, word } from "./words.js";
+import { bytes, explanation, number, word } from "./words.js";
 
 const POLL_MS = 700;
 const FINISHED_SHOWN = 2;
@@ -25,7 +25,7 @@ export async function poll() {
   try {
     const activity = await call("GET", "activity");
     if (mine !== polls) return;
-    showNotices([...activity.ingests.filter((job, _, all) => !isOver(job) || job === all.findLast(isOver)).map(ingestNotice), ...recent(activity.lessons).map(lessonNotice)]);
+    showNotices([...activity.ingests.map(ingestNotice), ...recent(activity.lessons).map(lessonNotice)]);
     if (revision !== null && revision !== activity.revision) announce("revision");
     revision = activity.revision;
   } catch (error) {
@@ -57,7 +57,7 @@ function recent(lessons) {
 }
 
 function ingestNotice(job) {
-  const [key, folder] = [`job ${job.id}`, job.subject && `${lastName(job.subject)}: `];
+  const [key, folder] = [`job ${job.id}`, job.subject && `${job.subject.split(/[\\/]/).slice(-2).join("/")}: `];
   const dismiss = () => act("DELETE", `jobs/${job.id}`);
   if (job.state === "failed") {
     const actions = job.subject ? { retry: () => act("POST", "folders", { path: job.subject }) } : {};
@@ -65,8 +65,8 @@ function ingestNotice(job) {
   }
   if (job.state === "done") {
     const { added, skipped, unread } = job.counts;
-    const parts = [word("added", added), skipped && word("skipped", skipped), unread && word("unread", unread)];
-    return { key: `${key} done`, text: folder + parts.filter(Boolean).join(" "), dismiss };
+    const parts = [job.kind === "ingest" && word("added", added), job.unreadable.length && `${word("skipped", skipped)} (${job.unreadable.join(", ")})`, unread && word("unread", unread)];
+    return { key: `${key} done`, text: folder + parts.filter(Boolean).join(" "), dismiss, fades: !skipped };
   }
   const stage = Object.entries(STAGES).find(([start]) => job.stage.startsWith(start))?.[1];
   const share = job.total ? [job.done, job.total].map(job.unit === "B" ? bytes : number).join(" / ") : "";
@@ -77,12 +77,12 @@ function lessonNotice({ id, text, verdict, photos, job, version }) {
   const key = `lesson ${id}`;
   const undo = () => act("POST", `lessons/${id}/undo`).then((reply) => reply === null && notify(word("undone")));
   const dismiss = () => act("DELETE", `lessons/${id}`);
-  if (!job) return { key, text: word(verdict === "yes" ? "saved" : "rejected", text), actions: { undo }, dismiss };
+  if (!job) return { key, text: word(verdict === "yes" ? "saved" : "rejected", text), actions: { undo }, dismiss, fades: true };
   if (!isOver(job)) return { key, text: text ? word("learning", text) : word("training"), actions: { undo }, progress: job };
   if (job.failure) {
     const actions = { retry: () => act("POST", `lessons/${id}/training`), ...(photos.length && { undo }) };
     return { key, text: `${text ? word("savedNotLearned", text) : ""} ${explanation(job.failure)}`, actions, dismiss };
   }
   const actions = { ...(text && { show: () => go({ view: "names", name: text }, { fresh: true }) }), undo };
-  return { key, text: version === null ? word("notBetter") : text ? word("learned", text) : word("trained"), actions, dismiss };
+  return { key, text: version === null ? word("notBetter") : text ? word("learned", text) : word("trained"), actions, dismiss, fades: true };
 }

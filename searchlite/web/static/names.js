@@ -36,7 +36,8 @@ export class Review extends Shelves {
 
   async content() {
     const { text } = this;
-    const [{ photos, candidates, rejected }, { behind }] = await Promise.all([this.get("names/review", [["text", text]]), this.get("names")]);
+    const [{ photos, candidates, rejected }, { names, behind }] = await Promise.all([this.get("names/review", [["text", text]]), this.get("names")]);
+    this.others = names.map((name) => name.text).filter((name) => name !== text);
     const judge = (label, verdict, { id }) => button(word(label), () => act("POST", "lessons", { text, verdict, photos: [id], train: false }));
     const takeOff = (label, { id }) => button(word(label), () => act("DELETE", "captions", { text, photos: [id] }));
     return (shelf) => [
@@ -61,6 +62,7 @@ export class Review extends Shelves {
     const onsubmit = async (event) => {
       event.preventDefault();
       const name = input.value.trim();
+      if (!name || (this.others.includes(name) && !confirm(word("mergeSure", name)))) return;
       if (await act("PATCH", "names", { text: this.text, new: name })) go({ view: "names", name }, { replace: true });
     };
     return element("form", { className: "bar", onsubmit }, input, element("button", {}, word("rename")));

@@ -4,14 +4,16 @@ import { $, arrange, button, element } from "./dom.js";
 import { word } from "./words.js";
 
 const REMARK_MS = 8000;
+const FINISHED_MS = 30000;
 let [standing, remark, panels, fading] = [[], null, new Map()];
 
 // Each notice has a key and a text, and may have actions, a way to dismiss it, and progress.
+// One that `fades` dismisses itself.
 export function showNotices(notices = standing) {
   standing = notices;
   const drawn = new Map();
   for (const notice of [...standing, remark].filter(Boolean)) {
-    const key = [notice.key, ...Object.keys(notice.actions ?? {}), !notice.progress].join();
+    const key = [notice.key, ...Object.keys(notice.actions ?? {}), !notice.progress, notice.fades].join();
     const panel = panels.get(key) ?? panelFor(notice);
     if (panel.firstChild.textContent !== notice.text) panel.firstChild.textContent = notice.text;
     const bar = panel.querySelector("progress");
@@ -30,9 +32,11 @@ export function notify(text) {
   showNotices();
 }
 
-export const report = (error) => notify(error.message);
+// What stops every request has a standing notice already.
+export const report = (error) => void (standing.some(({ text }) => text === error.message) || notify(error.message));
 
-function panelFor({ actions = {}, dismiss, progress }) {
+function panelFor({ actions = {}, dismiss, progress, fades }) {
+  if (fades) setTimeout(dismiss, FINISHED_MS);
   // A second click would act on what the first has already changed.
   const once = (action) => async ({ currentTarget: own }) => {
     own.disabled = true;

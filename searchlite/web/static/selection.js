@@ -17,7 +17,7 @@ export function toggle(id, chosen) {
 
 export async function download(json) {
   const archive = await call("POST", "archives", { json }).catch(report);
-  if (archive?.left_out) notify(word("leftOut", archive.left_out));
+  if (archive?.left_out) notify(word(archive.count ? "leftOut" : "noneReachable", archive.left_out));
   if (archive?.count) element("a", { href: address(`archives/${archive.id}`), download: "" }).click();
 }
 

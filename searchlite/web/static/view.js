@@ -25,7 +25,9 @@ export class View {
     try {
       await this.load(place);
     } catch (error) {
-      if (!this.stop.signal.aborted) this.fill(emptyState(word("failed"), error.message, button(word("retry"), () => this.start(place))));
+      if (this.stop.signal.aborted) return;
+      $("summary").hidden = $("jump").hidden = true;
+      this.fill(emptyState(word("failed"), error.message, button(word("retry"), () => this.start(place))));
     }
   }
 
@@ -46,6 +48,8 @@ export class View {
   }
 }
 
+const buttonsByShelf = () => [...document.querySelectorAll(".shelf")].map((shelf) => [...shelf.querySelectorAll("button")]);
+
 // A view of few enough photos to draw them all.
 export class Shelves extends View {
   photos = [];
@@ -56,7 +60,10 @@ export class Shelves extends View {
       photos.push(...own);
       return element("div", { className: "shelf" }, ...own.map((photo) => element("div", {}, tile(photo), under(photo))));
     });
+    // Whoever is working through a shelf by keyboard goes on with the photo that moves up.
+    const focused = buttonsByShelf().flatMap((own, shelf) => (own.includes(document.activeElement) ? [shelf, own.indexOf(document.activeElement)] : []));
     this.fill(...drawn.filter(Boolean));
+    buttonsByShelf()[focused[0]]?.[focused[1]]?.focus({ preventScroll: true });
     this.photos = photos;
     scrollTo(0, place?.y ?? 0);
   }

@@ -30,6 +30,7 @@ export async function showViewer(view) {
     $("viewer").showModal();
     $("about").append($("notices")); // or they would lie under the dialog
   }
+  if (!before) $("description").value = "";
   if (!before || absence(before.photo) !== absence(photo)) stage(photo);
   describe(shown);
   const mine = shown;
@@ -44,7 +45,7 @@ function hide(view) {
   shown = null;
   stage(null);
   $("viewer").close();
-  document.querySelector("footer").prepend($("notices"));
+  document.querySelector("footer").append($("notices"));
   if (last.view === view && last.place !== undefined && view.count) view.reveal(Math.min(last.place, view.count - 1));
 }
 
