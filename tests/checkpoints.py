@@ -2,7 +2,9 @@
 
 import io
 import json
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -43,12 +45,17 @@ def write_siglip(folder, seed):
         byte_fallback=True,
         minloglevel=2,
     )
-    (folder / "tokenizer.model").write_bytes(vocabulary.getvalue())
+    (folder / "spiece.model").write_bytes(vocabulary.getvalue())
 
 
 TEXT = {"context_length": 16, "vocab_size": 49408, "width": 32, "heads": 2, "layers": 1}
 VISION = {
     "vit": ({"image_size": 32, "patch_size": 8, "width": 64, "layers": 2}, "shortest"),
+    "coca": (
+        {"image_size": 32, "patch_size": 8, "width": 64, "layers": 1}
+        | {"attentional_pool": True, "attn_pooler_heads": 2, "output_tokens": True},
+        "shortest",
+    ),
     "resnet": ({"image_size": 64, "width": 8, "layers": [1, 1, 1, 1]}, "longest"),
 }
 
@@ -56,9 +63,14 @@ VISION = {
 def write_open_clip(folder, vision, fit):
     folder.mkdir()
     config = {"embed_dim": 64, "quick_gelu": True, "vision_cfg": vision, "text_cfg": TEXT}
-    whole = {"model_cfg": config, "preprocess_cfg": {"resize_mode": fit}}
+    kind, more = open_clip.CLIP, {}
+    if "attentional_pool" in vision:
+        config["text_cfg"] = TEXT | {"width": 64, "embed_cls": True, "output_tokens": True}
+        config["multimodal_cfg"] = TEXT | {"width": 64}
+        kind, more = open_clip.CoCa, {"custom_text": True}
+    whole = {"model_cfg": config | more, "preprocess_cfg": {"resize_mode": fit}}
     (folder / "open_clip_config.json").write_text(json.dumps(whole))
-    save_file(open_clip.CLIP(**config).state_dict(), folder / "open_clip_model.safetensors")
+    save_file(kind(**config).state_dict(), folder / "open_clip_model.safetensors")
 
     model, _, preprocess = open_clip.create_model_and_transforms(f"local-dir:{folder}")
     tokens = open_clip.get_tokenizer(f"local-dir:{folder}")(TEXTS)
@@ -69,7 +81,10 @@ def write_open_clip(folder, vision, fit):
 
 def write_expected_siglip(folder):
     model, processor = load_siglip(folder), SiglipImageProcessor.from_pretrained(folder)
-    tokens = torch.tensor(np.array([load_tokenizer(folder, 32)(text) for text in TEXTS]))
+    with tempfile.TemporaryDirectory() as scratch:
+        shutil.copy(folder / "spiece.model", Path(scratch, "tokenizer.model"))
+        tokenize = load_tokenizer(Path(scratch), 32)
+    tokens = torch.tensor(np.array([tokenize(text) for text in TEXTS]))
     photos = model.encode_image(processor(PICTURES, return_tensors="pt")["pixel_values"])
     np.savez(folder.with_suffix(".npz"), photos=photos, texts=model.encode_text(tokens))
 

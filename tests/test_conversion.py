@@ -2,13 +2,16 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
+import openvino
+import openvino.opset13 as op
 import pytest
 from support import photo
 
 from searchlite import Library, SearchliteError
-from searchlite.convert import cache
+from searchlite.convert import cache, choosing
 from searchlite.convert.int8.weights import rotation
 from searchlite.model import runtime
 from searchlite.model.source import Source
@@ -79,3 +82,23 @@ def test_a_processor_that_gets_int8_wrong_falls_back(checkpoints, tmp_path, monk
     _, manifest = cache.converted(Source(str(checkpoints / "tiny")), "int8", heard.append)
     assert manifest.recipe == "float32"
     assert any("int8 gets the image tower wrong" in event.stage for event in heard)
+
+
+def test_the_fastest_way_that_agrees_is_kept(tmp_path):
+    def model(layers, sign=1):
+        x = first = op.parameter([1, 256, 256], np.float32)
+        for _ in range(layers):
+            x = op.matmul(op.tanh(x), np.eye(256, dtype="f4"), False, False)
+        return openvino.Model([op.reduce_mean(x * np.float32(sign), [1], False)], [first])
+
+    probes = np.full((2, 256, 256), 0.01, "f4")
+    shapes = {"slow": (40,), "wrong": (0, -1), "quick": (1,)}
+    ways = [choosing.Way(name, "f32", partial(model, *shape)) for name, shape in shapes.items()]
+    assert choosing.fastest(ways, tmp_path / "a.xml", probes, probes[:, 0]).recipe == "quick"
+
+
+def test_half_precision_alone_is_a_candidate_on_arm(monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    monkeypatch.setattr(runtime, "half_precisions", lambda: ["f16"])
+    ways = choosing.quick_ways(refuse, refuse, mixed=True)
+    assert [way.recipe for way in ways] == ["int8", "int8-f16", "float16"]

@@ -20,7 +20,7 @@ from searchlite.vectors import unit
 from searchlite.worker import Worker
 
 
-@pytest.mark.parametrize("family", ["tiny", "vit", "resnet"])
+@pytest.mark.parametrize("family", ["tiny", "vit", "resnet", "coca"])
 def test_each_family_matches_open_clip(tiny, checkpoints, family):
     precision = "float32" if family == "tiny" else "int8"  # which is float32 for the others
     encoder = Encoders(precision).get(Source(str(checkpoints / family)), silent)

@@ -54,7 +54,7 @@ def test_float32_is_the_same_model(samples, oracle):
 
 def test_int8_stays_close(samples, oracle):
     photos, texts = cosines("int8", samples, oracle)
-    assert photos.mean() >= 0.985
+    assert photos.min() >= 0.99
     assert texts.mean() >= 0.995
 
 

@@ -64,7 +64,7 @@ def test_a_better_extractor_reaches_old_photos_without_embedding(library, photos
 
 def test_float32_upgrades_an_int8_library_resumably(filled, photos, home, tiny, tmp_path):
     filled.add_caption("초코", photos / "0.jpg")
-    assert sql(home, "SELECT DISTINCT recipe FROM vectors") == [("int8-merged",)]
+    assert sql(home, "SELECT DISTINCT substr(recipe, 1, 4) FROM vectors") == [("int8",)]
     with Library(precision="float32") as exact, Library(tmp_path / "f", precision="float32") as new:
         interrupted(exact, after=2)
         assert len(scores(exact)) == 5

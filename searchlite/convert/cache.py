@@ -100,12 +100,19 @@ def converted(
         with Worker() as worker:
             origin = fetch(source, worker, progress)
             for outdated in filter(Path.is_dir, family.iterdir()):
-                shutil.rmtree(outdated, ignore_errors=True)
+                _remove(outdated)
             folder.mkdir(exist_ok=True)
             job = partial(
                 jobs.convert, source, origin, precision, folder, cache_folder() / "references"
             )
             return folder, worker.call(job, progress)
+
+
+def _remove(folder: Path) -> None:
+    for file in folder.rglob("*.*"):
+        with suppress(OSError):  # Windows will not delete a file that is marked read-only
+            file.chmod(0o700)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _stamps(source: Source) -> list[tuple[str, int, int]]:

@@ -12,7 +12,7 @@ import torch
 from PIL import Image
 from safetensors import SafetensorError
 
-from searchlite.convert.download import OPEN_CLIP_FILES
+from searchlite.convert.download import OPEN_CLIP_FILES, SENTENCEPIECE_FILES
 from searchlite.convert.open_clip_layout import load_open_clip, write_tokenizer
 from searchlite.convert.siglip_layout import load_siglip
 from searchlite.errors import SearchliteError
@@ -33,7 +33,8 @@ class Checkpoint:
         if self.config:
             write_tokenizer(self.weights.parent, target)
         else:
-            shutil.copyfile(self.weights.with_name("tokenizer.model"), target / "tokenizer.model")
+            pieces = (self.weights.with_name(name) for name in SENTENCEPIECE_FILES)
+            shutil.copyfile(next(filter(Path.exists, pieces)), target / "tokenizer.model")
 
     def fingerprint(self) -> str:
         with self.weights.open("rb") as file:
@@ -54,7 +55,8 @@ class ImageTower(torch.nn.Module):
         self.deviation = torch.nn.Buffer(torch.tensor(255 * checkpoint.deviation))
 
     def forward(self, pixels: torch.Tensor) -> Any:
-        return self.visual(((pixels.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
+        seen = self.visual(((pixels.float() - self.mean) / self.deviation).permute(0, 3, 1, 2))
+        return seen[0] if isinstance(seen, tuple) else seen  # CoCa adds the tokens, for captioning
 
 
 class TextTower(torch.nn.Module):

@@ -24,7 +24,11 @@ from searchlite.worker import Worker, WorkerDied, WorkerFailed, first_line, to_p
 # The weights come last, so that having them means having the rest. Only safetensors: a pickle
 # can run code.
 OPEN_CLIP_FILES = ["open_clip_config.json", "open_clip_model.safetensors"]
-SIGLIP_FILES = ["config.json", "preprocessor_config.json", "tokenizer.model", "model.safetensors"]
+SENTENCEPIECE_FILES = ("tokenizer.model", "spiece.model")  # SigLIP 2's, and the first SigLIP's
+_SIGLIP_LAYOUTS = [
+    ["config.json", "preprocessor_config.json", pieces, "model.safetensors"]
+    for pieces in SENTENCEPIECE_FILES
+]
 _TOKENIZER_FILES = ["tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"]
 
 # The client retries for minutes, and some of its requests have no timeout at all. So a download
@@ -69,7 +73,7 @@ def at_hand(source: Source, worker: Worker, progress: OnProgress) -> Path | None
         return source.folder
     repository = _repository(source, worker)
     _remove_partial_files(*_cache_folders(repository))
-    for layout in (OPEN_CLIP_FILES, SIGLIP_FILES):
+    for layout in (OPEN_CLIP_FILES, *_SIGLIP_LAYOUTS):
         cached = [
             try_to_load_from_cache(repository, name, revision=source.revision) for name in layout
         ]
@@ -158,7 +162,8 @@ def _is_damaged(file: Path) -> bool:
 
 
 def _layout(name: str, present: set[str]) -> list[str]:
-    layout = OPEN_CLIP_FILES if OPEN_CLIP_FILES[0] in present else SIGLIP_FILES
+    siglip = max(_SIGLIP_LAYOUTS, key=lambda files: len(present.intersection(files)))
+    layout = OPEN_CLIP_FILES if OPEN_CLIP_FILES[0] in present else siglip
     if absent := [file for file in layout if file not in present]:
         raise SearchliteError(
             f"The model {name} lacks {', '.join(absent)}. "

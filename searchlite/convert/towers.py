@@ -6,32 +6,31 @@ import shutil
 import uuid
 import warnings
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import openvino
 import torch
-from numpy.typing import NDArray
 
 from searchlite.convert import checkpoint as checkpoints
+from searchlite.convert import choosing
 from searchlite.convert.int8 import towers as int8
 from searchlite.errors import SearchliteError
 from searchlite.language.correction import PHRASES, SENTENCES
 from searchlite.model.compiled import write_answers
 from searchlite.model.encoder import Encoder
 from searchlite.model.manifest import RECIPE_VERSION, Manifest
-from searchlite.model.probes import agree, probe_pictures
+from searchlite.model.probes import probe_pictures
 from searchlite.model.references import embed_references
-from searchlite.model.runtime import Tower, compile_tower
 from searchlite.model.seals import intact, seal, write_sealed
 from searchlite.model.source import Precision, Source
 from searchlite.model.tokens import load_tokenizer
 from searchlite.progress import OnProgress, Progress
-from searchlite.vectors import Floats
+from searchlite.worker import first_line
 
 _PROBE_TEXTS = ["a dog on the beach", "생일 케이크", "receipt", "two friends at night in the rain"]
 
@@ -56,24 +55,28 @@ def convert(
     pictures = torch.tensor(probe_pictures(checkpoint.framing.side))
     texts = torch.tensor(np.array([tokenize(text) for text in _PROBE_TEXTS]))
 
-    recipes = {}
+    chosen = {}
     for name, reference, probes, quantise in (
         ("image", checkpoints.ImageTower(checkpoint), pictures, partial(_int8_image, checkpoint)),
         ("text", checkpoints.TextTower(checkpoint), texts, partial(_int8_text, checkpoint)),
     ):
         path, expected = folder / f"{name}.xml", reference(probes).numpy()
         write_answers(path, probes.numpy(), expected)
+        exported, way = cache(partial(_exported, reference, probes[:1])), None
         if precision == "int8" and int8.suits(model):
-            if _works(quantise, path, probes.numpy(), expected):
-                recipes[name] = int8.RECIPE
-                continue
-            progress(Progress(f"int8 gets the {name} tower wrong here, so it will run in float32."))
-        openvino.save_model(_exported(reference, probes[:1]), path, compress_to_fp16=False)
+            # A query's few milliseconds are not worth any error.
+            ways = list(choosing.quick_ways(quantise, exported, mixed=name == "image"))
+            if not (way := choosing.fastest(ways, path, probes.numpy(), expected)):
+                note = f"int8 gets the {name} tower wrong here, so it will run in float32."
+                progress(Progress(note))
+        chosen[name] = way or choosing.plain_way(exported)
+        choosing.save(chosen[name], path)
 
     manifest = Manifest(
         fingerprint=checkpoint.fingerprint(),
         revision=None if source.folder else origin.name,
-        recipe=recipes.get("image", "float32"),
+        recipe=chosen["image"].recipe,
+        floating={name: way.floating for name, way in chosen.items()},
         width=expected.shape[1],
         context=model.context_length,
         framing=checkpoint.framing,
@@ -117,14 +120,6 @@ def _kept_references(encoder: Encoder, folder: Path, progress: OnProgress) -> Pa
     return kept
 
 
-def _works(build: Callable[[], Any], path: Path, probes: NDArray[Any], expected: Floats) -> bool:
-    try:
-        openvino.save_model(build(), path, compress_to_fp16=False)
-        return agree(np.array(list(map(Tower(compile_tower(path)[0]), probes))), expected)
-    except RuntimeError:  # OpenVINO has no kernel for some part of it on this processor
-        return False
-
-
 def _int8_image(checkpoint: checkpoints.Checkpoint) -> Any:
     return int8.image_tower(checkpoint.model.visual.trunk, checkpoint.mean, checkpoint.deviation)
 
@@ -134,8 +129,14 @@ def _int8_text(checkpoint: checkpoints.Checkpoint) -> Any:
 
 
 def _exported(tower: torch.nn.Module, example: torch.Tensor) -> Any:
-    program = torch.export.export(tower, (example,))
-    return openvino.convert_model(program, input=[list(example.shape)])
+    try:
+        program = torch.export.export(tower, (example,))
+        return openvino.convert_model(program, input=[list(example.shape)])
+    except Exception as error:  # each step has errors of its own
+        raise SearchliteError(
+            f"This model cannot be converted: {first_line(error)}.\n"
+            "Choose another from `searchlite models`."
+        ) from None
 
 
 def _require_space(folder: Path, needed: int) -> None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import closing
 
+import numpy as np
+
 from searchlite import machine, paths
 from searchlite.context import Context
 from searchlite.disk.scan import has_changed
@@ -13,18 +15,12 @@ from searchlite.ingest.passes import VERSIONS, Pass, awaiting
 from searchlite.ingest.reading import in_threads
 from searchlite.ingest.report import IngestReport
 from searchlite.progress import OnProgress, Progress
-from searchlite.store import captions, files, photos, settings, vectors, writing
+from searchlite.store import files, photos, settings, vectors, writing
 from searchlite.store.files import Known
 from searchlite.store.settings import StoredModel
-from searchlite.vectors import Floats
 
-_WRITTEN = (
-    *("a screenshot", "a receipt", "a document with text"),
-    *("a chat conversation on a phone", "a poster with writing", "a web page"),
-)
-_SEEN = ("a landscape", "a photo of people", "an animal", "a photo of food", "an object")
-# How much nearer to the first a picture has to be.
-_LEAN = 0.01
+# How far a picture has to lean toward writing. A small one has legible words only if they fill it.
+_LEAN, _LEAN_IF_SMALL, _SMALL_SIDE = 0.01, 0.03, 600
 _LEAST_SIDE = 200  # the longer one; an icon has no room for words
 _BLOCK = 4096
 
@@ -77,30 +73,18 @@ def _pick_out(
         with context.database.reading() as connection:
             judged = vectors.embedded(connection, model, photo_ids[start : start + _BLOCK])
             legible = photos.stills_of_at_least(connection, judged, _LEAST_SIDE)
+            large = photos.stills_of_at_least(connection, legible, _SMALL_SIDE)
             parts = vectors.parts_of(connection, model, legible)
             chosen = photos.of_kind(connection, legible, "screenshot")
         if legible:
-            leanings = parts.vectors @ _direction(context, model, progress)
-            chosen |= set(parts.photo_ids[leanings > _LEAN].tolist())
+            leanings = parts.vectors @ context.encoder(model, progress).references.toward_writing()
+            needed = np.where(np.isin(parts.photo_ids, large), _LEAN, _LEAN_IF_SMALL)
+            chosen |= set(parts.photo_ids[leanings > needed].tolist())
         with context.database.writing() as connection:
             photos.add_passes(connection, judged, {Pass.GATE: VERSIONS[Pass.GATE]})
             photos.add_passes(connection, judged - chosen, {Pass.WRITING: VERSIONS[Pass.WRITING]})
         picked += len(chosen)
     return picked
-
-
-def _direction(context: Context, model: StoredModel, progress: OnProgress) -> Floats:
-    """The phrases' vectors are kept, so that a small ingest need not load the text tower."""
-    phrases = [*_WRITTEN, *_SEEN]
-    with context.database.reading() as connection:
-        texts, rows = captions.vectors_of(connection, model, phrases)
-    if len(texts) < len(phrases):
-        texts, rows = phrases, context.encoder(model, progress).embed_texts(phrases)
-        with context.database.writing() as connection:
-            captions.add_vectors(connection, model, texts, rows)
-    written = [text in _WRITTEN for text in texts]
-    direction: Floats = rows[written].mean(0) - rows[[not w for w in written]].mean(0)
-    return direction
 
 
 def _is_as_read(file: Known) -> bool:

@@ -63,7 +63,7 @@ class Encoder:
             tower, loaded = self._towers.get((name, many), (None, []))
             # A loaded tower goes on reading its file, and so must notice a write to it.
             if not tower or stamp(blob_of(path)) not in (loaded, []):
-                tower = load_tower(path, many, self.progress)
+                tower = load_tower(path, self.manifest.floating[name], many, self.progress)
                 self._towers[name, many] = tower, stamp(blob_of(path))
             return tower
 

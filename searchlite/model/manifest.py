@@ -3,13 +3,16 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from searchlite.formats.framing import Framing
 from searchlite.model.seals import require_intact, write_sealed
 
+if TYPE_CHECKING:
+    from searchlite.model.runtime import Floating
+
 # Raise this with any change to what conversion writes.
-RECIPE_VERSION = 5
+RECIPE_VERSION = 6
 
 _FILE = "manifest.json"
 
@@ -19,6 +22,7 @@ class Manifest:
     fingerprint: str  # of the weights and the preprocessing: equal ones share a vector space
     revision: str | None
     recipe: str  # the arithmetic of the image tower
+    floating: dict[str, "Floating"]  # for each tower
     width: int
     context: int
     framing: Framing

@@ -23,6 +23,11 @@ from searchlite.vectors import Floats
 LANGUAGES = ("en", "ko", "ja", "zh")
 # A photo scores below 0.35 with any text, in CLIP and SigLIP alike.
 _SAME_CONE = 0.4
+_WRITTEN = [
+    *("a screenshot", "a receipt", "a document with text"),
+    *("a chat conversation on a phone", "a poster with writing", "a web page"),
+]
+_SEEN = ["a landscape", "a photo of people", "an animal", "a photo of food", "an object"]
 
 
 class References:
@@ -36,6 +41,10 @@ class References:
 
     def anchors(self) -> Floats:
         return np.vstack([self.phrases(language) for language in self.languages])
+
+    def toward_writing(self) -> Floats:
+        """The direction in which pictures of writing lie from those of things."""
+        return self._array("writing")
 
     def is_text(self, vector: Floats) -> bool:
         """Texts and photos lie in two cones, far apart."""
@@ -56,7 +65,7 @@ class References:
 
 
 def embed_references(embed: Callable[[list[str]], Floats]) -> dict[str, Floats]:
-    arrays = {}
+    arrays = {"writing": embed(_WRITTEN).mean(0) - embed(_SEEN).mean(0)}
     rows = _table(PHRASES)
     texts = sorted({text for row in rows for text in row})
     vector = dict(zip(texts, embed(texts), strict=True))

@@ -4,7 +4,7 @@ import io
 import threading
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import openvino
@@ -21,25 +21,42 @@ CORES = machine.cores()
 _BINDINGS = threading.Lock()
 
 
-_OPTIONS = {
-    "INFERENCE_PRECISION_HINT": "f32",
-    "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
-    "ENABLE_CPU_PINNING": False,
-}
+Floating = Literal["f32", "bf16", "f16"]
+
 _ONE_INPUT_A_CORE = {"NUM_STREAMS": CORES, "INFERENCE_NUM_THREADS": CORES}
 
 
-@cache
 def processor() -> str:
     """What is compiled for one processor may not run on another."""
-    return str(openvino.Core().get_property("CPU", "FULL_DEVICE_NAME"))
+    return str(_core().get_property("CPU", "FULL_DEVICE_NAME"))
 
 
-def compile_tower(path: Path) -> tuple[bytearray, range]:
+def half_precisions() -> list[Floating]:
+    """Those that this processor has instructions for."""
+    able = _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+    halves: dict[str, Floating] = {"BF16": "bf16", "FP16": "f16"}
+    return [halves[name] for name in halves if name in able]
+
+
+@cache
+def _core() -> Any:
+    return openvino.Core()
+
+
+def _options(floating: Floating) -> dict[str, object]:
+    return {
+        # The cache may have been made on another processor.
+        "INFERENCE_PRECISION_HINT": floating if floating in half_precisions() else "f32",
+        "DYNAMIC_QUANTIZATION_GROUP_SIZE": 0,
+        "ENABLE_CPU_PINNING": False,
+    }
+
+
+def compile_tower(path: Path, floating: Floating) -> tuple[bytearray, range]:
     """The tower as a blob for this processor, and where its table of words lies in that."""
     core, stream = openvino.Core(), io.BytesIO()
     model = core.read_model(str(path))
-    core.compile_model(model, "CPU", _OPTIONS).export_model(stream)
+    core.compile_model(model, "CPU", _options(floating)).export_model(stream)
     blob = bytearray(stream.getbuffer())
     constants = (node for node in model.get_ops() if node.get_type_name() == "Constant")
     largest = max(constants, key=lambda node: node.get_byte_size())
@@ -51,7 +68,7 @@ def compile_tower(path: Path) -> tuple[bytearray, range]:
 class Tower:
     """Safe to call from many threads."""
 
-    def __init__(self, blob: Path | bytearray, many: bool = False) -> None:
+    def __init__(self, blob: Path | bytearray, floating: Floating, many: bool = False) -> None:
         """With `many`, each core takes an input of its own; otherwise all share one input."""
         # OpenVINO reads its weights from here for as long as it runs, but holds no reference.
         self._blob = (
@@ -59,10 +76,10 @@ class Tower:
             if isinstance(blob, Path)
             else np.frombuffer(blob, np.uint8)
         )
-        self._compiled = openvino.Core().import_model(
+        self._compiled = _core().import_model(
             openvino.Tensor(self._blob, shared_memory=True),
             "CPU",
-            _OPTIONS | (_ONE_INPUT_A_CORE if many else {}),
+            _options(floating) | (_ONE_INPUT_A_CORE if many else {}),
         )
         self._idle: list[Any] = []
 

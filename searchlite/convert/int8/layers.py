@@ -70,8 +70,8 @@ def _scaled_linear(x: Node, steps: Node, zero: int, layer: Linear) -> Node:
     return _as_tokens(product) * steps + constant(layer.bias)
 
 
-def attention(x: Node, block: Block, log_sizes: Node | None = None) -> tuple[Node, Node]:
-    """The residual stream after attention, and the weights [1, heads, queries, keys]."""
+def attention(x: Node, block: Block) -> Node:
+    """The residual stream after attention."""
     levels = as_bytes(norm(x))
     sharpness = np.float32((len(block.query.bias) // block.heads) ** -0.5)
     scaled_query = Linear(block.query.weight * sharpness, block.query.bias * sharpness)
@@ -81,16 +81,15 @@ def attention(x: Node, block: Block, log_sizes: Node | None = None) -> tuple[Nod
         )
         for part in (scaled_query, block.key, block.value)
     )
-    logits = op.matmul(query, key, False, True)
-    weights = op.softmax(logits if log_sizes is None else logits + log_sizes, 3)
+    weights = op.softmax(op.matmul(query, key, False, True), 3)
     heads = op.transpose(op.matmul(weights, value, False, False), [0, 2, 1, 3])
     joined = op.reshape(heads, [1, 0, -1], True)
     largest = op.maximum(op.reduce_max(op.abs(joined), [2], True), constant(1e-6))
-    return x + _scaled_linear(joined, largest * constant(1 / 127), _CENTRE, block.mix), weights
+    return x + _scaled_linear(joined, largest * constant(1 / 127), _CENTRE, block.mix)
 
 
 def feed_forward(x: Node, block: Block, sensitive: bool = False) -> Node:
-    """The residual stream after the MLP, whose first layer stays float32 if `sensitive`."""
+    """The residual stream after the MLP, whose first layer stays floating-point if `sensitive`."""
     if sensitive:
         hidden = op.gelu(float_linear(norm(x), block.expand), "tanh")
     else:

@@ -14,16 +14,8 @@ from searchlite.convert.int8.layers import (
     float_linear,
     norm,
 )
-from searchlite.convert.int8.merging import likeness_of, merge
 from searchlite.convert.int8.weights import Linear, array, image_block, rotation, text_block
 from searchlite.vectors import Floats
-
-RECIPE = "int8-merged"
-
-# Merging in the first quarter of the blocks, where tokens still stand for pixels, does most harm.
-_UNMERGED_DEPTH = 0.25
-# The share of tokens left after the last block. The count falls to it in even steps.
-_FINAL_TOKENS = 0.37
 
 
 def suits(model: Any) -> bool:
@@ -50,27 +42,13 @@ def image_tower(trunk: Any, mean: Floats, deviation: Floats) -> Any:
     embed = Linear(kernel, array(trunk.patch_embed.proj.bias + trunk.pos_embed))
     x = float_linear(patches, embed.writing(stream))
 
-    kept = _tokens_kept(x.shape[1], len(trunk.blocks))
-    sizes, log_sizes = constant(np.ones((1, 1, x.shape[1]))), None
     for depth, block in enumerate(image_block(b).rotated(stream) for b in trunk.blocks):
-        x, weights = attention(x, block, log_sizes)
-        if depth in kept:
-            likeness = likeness_of(trunk.blocks[depth].norm2, stream)
-            x, sizes = merge(x, sizes, weights, likeness, kept[depth])
-            log_sizes = op.log(op.maximum(sizes, constant(1e-12)))
         # Rounding this one layer costs more than rounding all the others together.
-        x = feed_forward(x, block, sensitive=depth == 0)
-    return ov.Model([_attention_pool(x, sizes, trunk, stream)], [pixels])
+        x = feed_forward(attention(x, block), block, sensitive=depth == 0)
+    return ov.Model([_attention_pool(x, trunk, stream)], [pixels])
 
 
-def _tokens_kept(tokens: int, depth: int) -> dict[int, int]:
-    """How many tokens leave each block that merges."""
-    merging = range(int(np.ceil(depth * _UNMERGED_DEPTH)), depth)
-    counts = np.linspace(tokens, tokens * _FINAL_TOKENS, len(merging) + 1)[1:]
-    return {block: round(count) for block, count in zip(merging, counts, strict=True)}
-
-
-def _attention_pool(x: Node, sizes: Node, trunk: Any, stream: Floats) -> Node:
+def _attention_pool(x: Node, trunk: Any, stream: Floats) -> Node:
     """The pool's query is constant, so its keys and values need not be made for every token."""
     pool, width = trunk.attn_pool, trunk.embed_dim
     key, value = Linear.of(pool.kv).after(trunk.norm).reading(stream).split(2)
@@ -79,7 +57,7 @@ def _attention_pool(x: Node, sizes: Node, trunk: Any, stream: Floats) -> Node:
 
     tokens = norm(x)
     logits = op.matmul(constant(probes[None, :, 0]), tokens, False, True)
-    weights = op.softmax(logits + op.log(op.maximum(sizes, constant(1e-12))), 2)
+    weights = op.softmax(logits, 2)
     gathered = op.reshape(op.matmul(weights, tokens, False, False), [-1, 1, width], False)
     by_head = constant(value.weight.reshape(pool.num_heads, -1, width))
     values = op.reshape(op.matmul(gathered, by_head, False, True), [1, width], False)
@@ -100,8 +78,8 @@ def text_tower(tower: Any) -> Any:
 
     *blocks, last = (text_block(b).rotated(stream) for b in tower.transformer.resblocks)
     for block in blocks:
-        x = feed_forward(attention(x, block)[0], block)
+        x = feed_forward(attention(x, block), block)
     # Only the last position is read out.
-    x = feed_forward(op.gather(attention(x, last)[0], [tower.context_length - 1], 1), last)
+    x = feed_forward(op.gather(attention(x, last), [tower.context_length - 1], 1), last)
     head = Linear.of(tower.text_projection).after(tower.ln_final).reading(stream)
     return ov.Model([op.squeeze(float_linear(norm(x), head), 1)], [ids])
