@@ -9,15 +9,16 @@ are empty, but on disk, so that a refresh has its real work to do.
 import csv
 import os
 import shutil
+import subprocess
 import sys
 import time
+import timeit
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 from statistics import median
 
-import searchlite  # noqa: F401  (before NumPy, as docs/python.md advises)
-
-# isort: split
+import httpx
 import numpy as np
 from measure import SEARCHLITE, measure
 from speed import stage
@@ -36,6 +37,7 @@ FILTERS = {
     "no filter": None,
     "50%": Filter(after="2015"),
     "0.1%": Filter(after="2020-03-01", before="2020-03-08"),
+    "a place, 12%": Filter(near="제주"),
 }
 
 # Half the albums are from home, and the rest from trips.
@@ -44,6 +46,10 @@ POSITIONS = [(37.57, 126.98)] * 4 + [
     (35.17, 129.07),
     (48.86, 2.35),
     (35.68, 139.7),
+]
+ROUTES = [
+    *("search?q=dog", "listings?q=dog&k=120", "listings?q=dog", "listings?k=120", "listings"),
+    *("photos/{}", "completions?q=이", "names", "names/review?text=이름7", "folders", "activity"),
 ]
 QUESTIONS = ["2019년 여름 제주에서 찍은 {}", "2015년 이후 서울 {}", "{} in Busan in 2012"]
 
@@ -135,6 +141,42 @@ def search(folder: Path) -> None:
             print(f"  search, {name}: {took:.1f} ms, {share:.1%} of the top 10")
 
 
+def methods(folder: Path) -> None:
+    """Each is the median of five calls, and so is each route."""
+
+    def show(name: str, call: Callable[[], object]) -> None:
+        print(
+            f"  {name:44}{1000 * median(timeit.repeat(call, number=1, repeat=5)):7.0f} ms",
+            flush=True,
+        )
+
+    with Library(folder / "library") as library:
+        ids = library.browse().ids.tolist()
+        for number in range(100):  # one photo in ten is tagged
+            library.add_caption(f"이름{number}", *ids[10 * number :: 1000])
+        calls = {
+            "search, matches, first page": lambda: library.search("dog", matches=True),
+            "search, all matches": lambda: library.search("dog", None, matches=True),
+            "search, newest matches": lambda: library.search("dog", matches=True, sort="date"),
+            "search, leaving out": lambda: library.search("사람 없는 바다"),
+            "search, a caption": lambda: library.search("이름7"),
+            "search, a year": lambda: library.search("2019년"),
+            "search_captions": lambda: library.search_captions("dog"),
+            "newest": library.newest,
+            "status": library.status,
+        }
+        for name, call in calls.items():
+            show(name, call)
+    serve = [*SEARCHLITE, "serve", "--no-open", "--no-watch", "--library", folder / "library"]
+    with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
+        base, token = server.stdout.readline().strip().split("?token=")
+        with httpx.Client(headers={"Authorization": token}, trust_env=False, timeout=600) as client:
+            for route in ROUTES:
+                address = f"{base}api/{route.format(ids[0])}"
+                show(route, lambda address=address: client.get(address).raise_for_status())
+        server.terminate()
+
+
 def commands(folder: Path, source: Path) -> None:
     def run(name: str, *arguments: object, times: int = 1) -> None:
         costs = [
@@ -146,6 +188,8 @@ def commands(folder: Path, source: Path) -> None:
     run("first query, no index", "query", "바다")
     search(folder)
     run("query", "query", "고양이", times=5)
+    run("query, matches, -k 10", "query", "dog", "--matches", "-k", 10, times=3)
+    run("query, all matches", "query", "dog", "--matches", "--paths")
     run("status", "status", times=3)
     run("ingest, no change", "ingest")
     stage(source, 100, folder / "new")
@@ -156,6 +200,7 @@ def commands(folder: Path, source: Path) -> None:
     run("eval", "eval", folder / "c.csv")
     run("classify", "classify", "실내", "실외")
     run("duplicates", "duplicates")
+    methods(folder)
     run("prune of 100", "prune", folder / "new", "--yes")
 
 

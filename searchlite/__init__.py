@@ -34,8 +34,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-# By default NumPy's and FAISS's threads spin after each small product, on the cores that the
-# model needs next. That nearly doubles the time of a search.
+# By default NumPy's and FAISS's idle threads spin, on the cores that the model needs.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
 os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 

@@ -140,7 +140,7 @@ def test_previews_and_a_contact_sheet(filled, tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize(("size", "expected"), [((40, 100), "▀"), ((0, 0), "--sheet")])
+@pytest.mark.parametrize(("size", "expected"), [((40, 400), "▀"), ((0, 0), "--sheet")])
 def test_previews_on_a_plain_terminal(filled, size, expected):
     import pty
     import termios
@@ -200,3 +200,17 @@ def test_a_query_without_one_part_still_has_the_others(filled, text, rests):
     for part in parts:
         left = [(other.role, other.text) for other in parts if other != part]
         assert [(p.role, p.text) for p in filled.understand(part.rest).parts] == left
+
+
+def test_a_very_wide_terminal_gets_pictures_that_kitty_can_place(filled, monkeypatch):
+    from textual_image.renderable import tgp
+
+    from searchlite.cli.preview import preview
+
+    widths = []
+    monkeypatch.setenv("COLUMNS", "400")
+    monkeypatch.setattr(
+        "textual_image.renderable.Image", lambda _, width, height: widths.append(width) or ""
+    )
+    preview(filled, filled.search("x") * 4)
+    assert 200 < max(widths) <= len(tgp._NUMBER_TO_DIACRITIC)

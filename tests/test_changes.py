@@ -2,8 +2,11 @@ import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 from support import everything, names, photo, posix_only, scores, sql
+
+from searchlite.disk import changes
 
 
 @posix_only
@@ -93,3 +96,16 @@ def test_ingest_changes_nothing_among_the_photos(library, photos):
     before = (path.read_bytes(), path.stat().st_mtime_ns, photos.stat().st_mtime_ns)
     library.ingest()
     assert (path.read_bytes(), path.stat().st_mtime_ns, photos.stat().st_mtime_ns) == before
+
+
+def test_on_windows_the_change_time_is_asked_of_the_system(tmp_path, monkeypatch):
+    def answer(handle, kind, info, size):
+        info[24:32] = ((1_700_000_000 + 11_644_473_600) * 10**7).to_bytes(8, "little")
+        return size == 40
+
+    kernel = SimpleNamespace(GetFileInformationByHandleEx=answer)
+    winapi = SimpleNamespace(CreateFile=lambda *_: 5, CloseHandle=lambda _: None)
+    monkeypatch.setattr("ctypes.windll", SimpleNamespace(kernel32=kernel), raising=False)
+    monkeypatch.setitem(sys.modules, "_winapi", winapi)
+    monkeypatch.setattr(changes, "sys", SimpleNamespace(platform="win32"))
+    assert changes.change_time(tmp_path, tmp_path.stat()) == 1_700_000_000

@@ -59,6 +59,10 @@ def main() -> None:
     # Start-up is most of a query's time. These skip collecting garbage among the imports, and
     # OpenVINO's converter, which only the conversion process needs.
     gc.set_threshold(100_000)
+    sys.setswitchinterval(0.001)  # the thread that loads the model needs the GIL often, and briefly
+    if sys.argv[1:2] == ["query"]:  # Typer would build every command
+        app.registered_commands = [c for c in app.registered_commands if c.callback is query.query]
+        app.registered_groups = []
     sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
     sys.stdout, sys.stderr = prepared(sys.stdout), prepared(sys.stderr)
     try:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from searchlite.search.run import Hit
 
 _TILE_CELLS = (28, 10)
+_MOST_ACROSS = 10  # Kitty can place a picture of up to 297 columns
 
 
 def preview(library: "Library", hits: Sequence["Hit"]) -> None:
@@ -28,7 +29,7 @@ def preview(library: "Library", hits: Sequence["Hit"]) -> None:
     from textual_image.renderable import Image as Drawn
 
     console, (width, height) = Console(), _TILE_CELLS
-    across = max(1, console.width // (width + 1))
+    across = min(max(1, console.width // (width + 1)), _MOST_ACROSS)
     drawn = tiles(library.picture, hits, (16 * width, 32 * height))
     # One strip for each row, because a terminal places Sixel pictures only below one another.
     for start in range(0, len(drawn), across):

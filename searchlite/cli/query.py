@@ -124,6 +124,10 @@ def query(
     for sign, more in ((1, add), (-1, subtract)):
         weighted += [term for word in more or () for term in parse([word], sign)]
     k = k or (None if matches else 10)
+    if any(isinstance(subject, str) for subject, _ in weighted):
+        from searchlite.convert.cache import preload_default
+
+        preload_default(precision)
 
     with opened(library, precision) as photos:
         from searchlite.search.filters import Filter

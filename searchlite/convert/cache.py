@@ -14,17 +14,34 @@ import platformdirs
 from searchlite.convert import jobs
 from searchlite.errors import SearchliteError
 from searchlite.model import runtime
+from searchlite.model.compiled import blob_of
 from searchlite.model.encoder import Encoder
 from searchlite.model.manifest import RECIPE_VERSION, Manifest
-from searchlite.model.seals import Damaged
-from searchlite.model.source import Precision, Source
+from searchlite.model.seals import Damaged, intact
+from searchlite.model.source import DEFAULT, Precision, Source
 from searchlite.progress import OnProgress, Progress
 from searchlite.worker import Worker
+
+_preloaded: dict[str, Encoder] = {}
 
 
 def cache_folder() -> Path:
     chosen = os.environ.get("SEARCHLITE_CACHE")
     return Path(chosen or platformdirs.user_cache_dir("searchlite", False)).expanduser().absolute()
+
+
+def preload_default(precision: Precision) -> None:
+    """Loads the usual text tower in the background, while a command's imports go on."""
+
+    def load(encoder: Encoder) -> None:
+        with suppress(SearchliteError):  # the search will meet any damage, and mend it
+            _ = encoder.tower("text"), encoder.tokenize
+
+    with suppress(Damaged, OSError):
+        folder = _folder(DEFAULT, precision)
+        if (manifest := Manifest.load(folder)) and intact(blob_of(folder / "text.xml"), "stamp"):
+            encoder = _preloaded[manifest.nonce] = Encoder(folder, manifest)
+            threading.Thread(target=load, args=[encoder]).start()
 
 
 class Encoders:
@@ -37,10 +54,10 @@ class Encoders:
         """With a `fingerprint`, only if the model is still the one that it identifies."""
         with self._loading:
             if source not in self._loaded:
-                self._loaded[source] = Encoder(
-                    *converted(source, self.precision, progress),
-                    partial(_remake, source, self.precision),
-                )
+                folder, manifest = converted(source, self.precision, progress)
+                early = _preloaded.pop(manifest.nonce, None)
+                self._loaded[source] = early or Encoder(folder, manifest)
+                self._loaded[source].remake = partial(_remake, source, self.precision)
             encoder = self._loaded[source]
             encoder.progress = progress
         _require_same(source, encoder.manifest, fingerprint)
@@ -71,12 +88,7 @@ def converted(
 
     `broken` is a conversion in which the caller has found damage.
     """
-    family = (
-        cache_folder()
-        / "models"
-        / f"{Path(source.name).name.replace(':', '-')}-{_short(source.name)}-{precision}"
-    )
-    folder = family / _short(RECIPE_VERSION, runtime.VERSION, _stamps(source))
+    folder = _folder(source, precision)
 
     def ready() -> Manifest | None:
         manifest = Manifest.load(folder)
@@ -91,7 +103,7 @@ def converted(
     from searchlite.convert.download import fetch
     from searchlite.convert.locks import taking_turns
 
-    with taking_turns(family / "convert.lock", progress):
+    with taking_turns(folder.parent / "convert.lock", progress):
         try:
             if manifest := ready():
                 return folder, manifest
@@ -99,13 +111,19 @@ def converted(
             progress(Progress("The prepared model is damaged, so it is made again."))
         with Worker() as worker:
             origin = fetch(source, worker, progress)
-            for outdated in filter(Path.is_dir, family.iterdir()):
+            for outdated in filter(Path.is_dir, folder.parent.iterdir()):
                 _remove(outdated)
             folder.mkdir(exist_ok=True)
             job = partial(
                 jobs.convert, source, origin, precision, folder, cache_folder() / "references"
             )
             return folder, worker.call(job, progress)
+
+
+def _folder(source: Source, precision: Precision) -> Path:
+    family = f"{Path(source.name).name.replace(':', '-')}-{_short(source.name)}-{precision}"
+    edition = _short(RECIPE_VERSION, runtime.VERSION, _stamps(source))
+    return cache_folder() / "models" / family / edition
 
 
 def _remove(folder: Path) -> None:

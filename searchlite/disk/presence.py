@@ -60,9 +60,11 @@ class Presence:
 
     def offline_at(self, file: bytes) -> bytes | None:
         """The folder or link beyond which `file` is out of reach, if there is one."""
+        if os.path.exists(file):  # which is quicker than listing its folders
+            return None
         if folder := self.offline_folder(paths.parent(file)):
             return folder
-        if os.path.islink(file) and not os.path.exists(file):
+        if os.path.islink(file):
             target = paths.real(os.fsdecode(file))
             return file if self.offline_folder(paths.parent(target)) else None
         return None

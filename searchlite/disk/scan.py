@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from searchlite import paths
 from searchlite.disk import apple
+from searchlite.disk.changes import change_time
 from searchlite.disk.companions import Companions
 from searchlite.disk.presence import Identity, identity_of, is_litter
 from searchlite.formats import sidecars
@@ -205,7 +206,7 @@ def _paired(seen: Iterable[Found | Blocked], folder: list[Entry]) -> Iterator[Fo
 
 def has_changed(path: bytes, stamp: bytes) -> bool:
     """Whether the file's size or times are no longer those in `stamp`."""
-    return not stamp.startswith(_stamp(os.stat(path)))
+    return not stamp.startswith(_stamp(path, os.stat(path)))
 
 
 def _examine(entry: Entry, beside: list[str]) -> Found | Blocked | None:
@@ -218,11 +219,11 @@ def _examine(entry: Entry, beside: list[str]) -> Found | Blocked | None:
         return Blocked(path, f"unreadable: {error.strerror}")
     if obstacle := _obstacle(status):
         return Blocked(path, obstacle)
-    stamp, companions = _stamp(status), []
+    stamp, companions = _stamp(path, status), []
     for sidecar in beside:
         with suppress(OSError):
             if not _obstacle(own := os.stat(sidecar)):
-                stamp += _stamp(own)
+                stamp += _stamp(sidecar, own)
                 companions.append(os.fsencode(sidecar))
     return Found(path, stamp, status.st_mtime, tuple(companions))
 
@@ -234,9 +235,8 @@ def _obstacle(status: os.stat_result) -> str | None:
     return _PLACEHOLDER if on_windows or getattr(status, "st_flags", 0) & _CLOUD_FLAG else None
 
 
-def _stamp(status: os.stat_result) -> bytes:
-    # The change time catches editors that put the size and the modification time back.
-    return _STAMP.pack(status.st_size, status.st_mtime, status.st_ctime)
+def _stamp(path: str | bytes, status: os.stat_result) -> bytes:
+    return _STAMP.pack(status.st_size, status.st_mtime, change_time(path, status))
 
 
 def _identity(folder: str | bytes) -> object:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +15,7 @@ from searchlite.model.heads import project
 from searchlite.progress import OnProgress, Progress
 from searchlite.store import vectors
 from searchlite.store.database import Connection, Database
+from searchlite.store.eligibility import Flags
 from searchlite.store.settings import StoredModel
 from searchlite.vectors import Floats, Ids
 
@@ -107,27 +109,28 @@ class Index:
 
     def depth(self, count: int) -> int:
         """How many candidates it takes to be sure of the best `count`."""
-        return max(_DEPTH, 3 * count) if self._compact else count
+        return max(_DEPTH if count > 5 else _DEPTH // 2, 3 * count) if self._compact else count
 
-    def nearest(self, query: Floats, count: int, only: list[int] | None = None) -> list[int]:
+    def nearest(self, query: Floats, count: int, only: Flags | None = None) -> Ids:
         """As many distinct photos as `count`, unless there are fewer."""
         options = None
         if only is not None:
-            flags = np.zeros(max(only, default=0) + 1, bool)
-            flags[only] = True
-            bits = np.packbits(flags, bitorder="little")
+            bits = np.packbits(only, bitorder="little")
             selector = faiss.IDSelectorBitmap(bits)
             options = faiss.SearchParameters(sel=selector)
         asked = count
         while True:
-            rows = self._nearest_rows(query, asked, options)
-            photo_ids = list(dict.fromkeys(rows.tolist()))
+            rows = self._nearest_rows(query, asked + count // 4, options)
+            photo_ids = rows[np.sort(np.unique(rows, return_index=True)[1])]
             if len(photo_ids) >= count or len(rows) < asked:
                 return photo_ids[:count]
             asked *= 4  # the parts of a few photos have taken the places
 
     def _nearest_rows(self, query: Floats, count: int, options: object) -> Ids:
-        with self._lock:
+        with self._lock, ExitStack() as afterwards:
+            # One query has work for one thread, and the others would only spin.
+            afterwards.callback(faiss.omp_set_num_threads, faiss.omp_get_max_threads())
+            faiss.omp_set_num_threads(1)
             found = [
                 segment.index.search(query[None], min(count, segment.index.ntotal), params=options)
                 for segment in self._segments

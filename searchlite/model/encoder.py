@@ -39,13 +39,12 @@ class Encoder:
     # Threads enough that a core which finishes one input finds the next one ready.
     feeders = CORES + max(1, CORES // 4)
 
-    def __init__(self, folder: Path, manifest: Manifest, remake: Remake | None = None) -> None:
-        """`remake` replaces a conversion that turns out to be damaged."""
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
         self.manifest = manifest
         self.progress: OnProgress = silent  # hears of repairs
         self.references = References(manifest.files, self._array)
-        self._remake = remake
+        self.remake: Remake | None = None  # replaces a conversion that turns out to be damaged
         self._towers: dict[tuple[str, bool], tuple[Tower, list[int]]] = {}
         self._loading = threading.RLock()
 
@@ -84,13 +83,13 @@ class Encoder:
                 try:
                     return load()
                 except Damaged as damage:
-                    if not (self._remake and remakes):
+                    if not (self.remake and remakes):
                         raise SearchliteError(
                             f"{damage} is wrong as soon as it is made. Check the disk, or set "
                             "SEARCHLITE_CACHE to a folder on another one."
                         ) from None
                 self._towers.clear()
-                self.folder, self.manifest = self._remake(self.manifest, self.progress)
+                self.folder, self.manifest = self.remake(self.manifest, self.progress)
                 remakes -= 1
 
     def embed_photo(self, pixels: bytes, many: bool = False) -> Floats:

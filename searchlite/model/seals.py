@@ -10,11 +10,12 @@ from typing import Literal
 import numpy as np
 
 from searchlite.disk import atomic
+from searchlite.disk.changes import change_time
 
 # How much of a file is read while its size and times are those of its last full check.
 Depth = Literal["stamp", "quick", "full"]
 
-_CHUNK = 1 << 18
+_CHUNK = 1 << 25
 _ROW = 4096
 
 
@@ -65,18 +66,19 @@ def stamp(path: Path) -> list[int]:
         status = path.stat()
     except OSError:
         return []
-    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    return [status.st_size, status.st_mtime_ns, round(1e6 * change_time(path, status))]
 
 
 def _checksum(path: Path, start: int, stop: int) -> int:
     """A CRC of each row's sum, which runs at the speed of memory. zlib alone does not."""
     checksum = 0
-    with path.open("rb") as file:
-        file.seek(start)
-        for place in range(start, stop, _CHUNK):
-            chunk = file.read(min(_CHUNK, stop - place))
-            rows = np.frombuffer(chunk + bytes(-len(chunk) % _ROW), "<u8").reshape(-1, _ROW // 8)
-            checksum = zlib.crc32(rows.sum(1).tobytes(), checksum)
+    # In few steps, since each has to win the GIL back from the thread that is importing.
+    for place in range(start, stop, _CHUNK):
+        chunk = np.memmap(path, np.uint8, "r", place, min(_CHUNK, stop - place))
+        whole = len(chunk) // _ROW * _ROW
+        for part in (chunk[:whole], np.pad(chunk[whole:], (0, -len(chunk) % _ROW))):
+            sums = part.view("<u8").reshape(-1, _ROW // 8).sum(1)
+            checksum = zlib.crc32(sums.tobytes(), checksum)
     return checksum
 
 

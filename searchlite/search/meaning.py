@@ -16,7 +16,7 @@ from searchlite.store.database import Connection
 from searchlite.store.selection import Selection
 from searchlite.store.settings import StoredModel
 
-_FIRST_BATCH = 200
+_FIRST_PAGE = 200
 NO_LIMIT = 2**31
 
 
@@ -52,19 +52,28 @@ class Meaning:
         if len(tests) == 1 and np.array_equal(tests[0][0].query, ranker.query):
             ranker, line = tests[0]  # the matches are the best, so they need not all be found
             ranked = (
-                _above(ranker, line, wanted, count) if only_matches else ranker.best(count, wanted)
+                ranker.above(line, wanted, count) if only_matches else ranker.best(count, wanted)
             )
             return [row._replace(match=row.score > line) for row in ranked.rows()]
 
-        found = {id for judge, line in tests for id in _above(judge, line, wanted).ids.tolist()}
-        ranked = ranker.scored(list(found))
-        for term in without:
-            usual = replace(self, width="normal")  # or a wider album would lose photos
-            ((judge, line),) = usual._tests([replace(term, weight=1)], every)
-            if line == np.inf:
-                line = matches.faint_line(judge, self.context.encoder(self.model).references)
-            unwanted = judge.scored(ranked.ids.tolist())
-            ranked = ranked[~np.isin(ranked.ids, unwanted.ids[unwanted.scores > line])]
+        usual = replace(self, width="normal")  # or a wider album would lose photos
+        vetoes = [usual._veto(term, every) for term in without]
+
+        def passing(ranked: Ranked) -> Ranked:
+            ids = ranked.ids.tolist()
+            wrong = [id for veto in vetoes for id in _above(*veto, ids)]
+            right = [id for test in tests for id in _above(*test, ids)]
+            return ranked[np.isin(ranked.ids, right) & ~np.isin(ranked.ids, wrong)]
+
+        # Where the best are mostly matches, a first page need not wait for all the rest.
+        ranked = passing(
+            ranker.best(2 * count, wanted) if count <= _FIRST_PAGE else ranker.scored([])
+        )
+        if len(ranked) < count:
+            every_match = (judge.above(line, wanted, NO_LIMIT) for judge, line in tests)
+            ranked = ranker.scored([id for found in every_match for id in found.ids.tolist()])
+            for veto in vetoes:
+                ranked = ranked[~np.isin(ranked.ids, _above(*veto, ranked.ids.tolist()))]
         rows = ranked[:count].rows()
         if len(rows) < count and not only_matches:
             nearest = ranker.best(count + len(rows), wanted)
@@ -86,6 +95,12 @@ class Meaning:
             dictionary.names_a_thing(w) for word in words for w in {word, word.removesuffix("s")}
         )
         return seen and score > matches.sure_line(self.ranker(terms), references)
+
+    def _veto(self, term: Embedded, among: Sequence[Embedded]) -> tuple[Ranker, float]:
+        ((judge, line),) = self._tests([replace(term, weight=1)], among)
+        if line == np.inf:
+            line = matches.faint_line(judge, self.context.encoder(self.model).references)
+        return judge, line
 
     def _tests(
         self, terms: Sequence[Embedded], among: Sequence[Embedded]
@@ -109,12 +124,6 @@ class Meaning:
         )
 
 
-def _above(ranker: Ranker, line: float, wanted: Selection, most: int = NO_LIMIT) -> Ranked:
-    if line == np.inf:
-        return ranker.scored([])
-    count = min(_FIRST_BATCH, most)
-    while True:
-        ranked = ranker.best(count, wanted)
-        if len(ranked) < count or count == most or ranked.scores[-1] <= line:
-            return ranked[ranked.scores > line]
-        count = min(4 * count, most)
+def _above(judge: Ranker, line: float, photo_ids: list[int]) -> list[int]:
+    scored = judge.scored(photo_ids)
+    return list(scored.ids[scored.scores > line].tolist())

@@ -17,6 +17,7 @@ from searchlite.search.meaning import NO_LIMIT, Meaning
 from searchlite.search.order import Order, Reason, Row, plan_terms
 from searchlite.search.query import Query, Term, terms_of
 from searchlite.search.reading import Plan, Reading, plans, understood
+from searchlite.search.threads import one_thread
 from searchlite.search.words import Vocabulary
 from searchlite.store import files, settings
 from searchlite.store.database import Connection
@@ -73,6 +74,7 @@ def search_many(context: Context, queries: Iterable[Query], options: Options) ->
         return [_hits(connection, *answer, options) for answer in answers]
 
 
+@one_thread()
 def rows_for(context: Context, queries: Iterable[Query], options: Options) -> list[Answer]:
     with context.database.reading() as connection:
         wanted = selection(connection, options.where)

@@ -159,6 +159,12 @@ def visible(connection: Connection) -> list[StoredCaption]:
     return _where(connection, _VISIBLE)
 
 
+def first(connection: Connection, count: int) -> list[StoredCaption]:
+    """Of the visible ones."""
+    query = select(*captions.c[StoredCaption._fields]).where(_VISIBLE).limit(count)
+    return [StoredCaption(*row) for row in connection.execute(query)]
+
+
 def labels(connection: Connection) -> list[StoredCaption]:
     return _where(connection, captions.c.origin == "folder")
 

@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, and_, bindparam, text
 
 from searchlite import paths
 from searchlite.store.schema import files
@@ -17,8 +17,9 @@ _PARAMETERS = 900  # before 3.32, SQLite takes 999
 
 def among(column: ColumnElement[Any], values: Iterable[int] | Iterable[str]) -> ColumnElement[bool]:
     """IN with one parameter, so that SQLite's limit on their number does not apply."""
-    listed = func.json_each(json.dumps(list(values))).table_valued("value")
-    return column.in_(select(listed.c.value))
+    listed = bindparam("listed", json.dumps(list(values)), Text, unique=True)
+    # As text, since building the subquery takes longer than running it.
+    return column.bool_op("IN")(text("(SELECT value FROM json_each(:listed))").bindparams(listed))
 
 
 def having_any(

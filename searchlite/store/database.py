@@ -261,7 +261,9 @@ def _engine(uri: str) -> Iterator[Engine]:
         connection.create_function("angle_between", 4, angle_between, deterministic=True)
         return connection
 
-    engine = create_engine("sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1)
+    engine = create_engine(
+        "sqlite://", creator=connect, poolclass=QueuePool, max_overflow=-1, pool_use_lifo=True
+    )
     try:
         yield engine
     finally:

@@ -169,12 +169,12 @@ def locations(
 
 def eligible(connection: Connection, wanted: Selection = EVERYTHING) -> list[int]:
     """The photo of each present file that is wanted, so a photo may come twice."""
-    return list(connection.scalars(_eligible(wanted)))
+    return list(connection.scalars(_eligible(wanted)).all())
 
 
 def few_eligible(connection: Connection, wanted: Selection, fewer_than: int) -> list[int] | None:
     """None if there are more."""
-    found = list(connection.scalars(_eligible(wanted).limit(fewer_than)))
+    found = list(connection.scalars(_eligible(wanted).limit(fewer_than)).all())
     return found if len(found) < fewer_than else None
 
 
@@ -188,7 +188,7 @@ def eligible_among(
 ) -> list[int]:
     # The condition is selected and not required, or SQLite might start from its index instead.
     query = select(files.c.photo_id, condition(wanted))
-    rows = connection.execute(query.where(among(files.c.photo_id, photo_ids), PRESENT))
+    rows = connection.execute(query.where(among(files.c.photo_id, photo_ids), PRESENT)).all()
     return [photo_id for photo_id, passes in rows if passes]
 
 

@@ -1,7 +1,6 @@
 """Which files a search may return."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -32,7 +31,7 @@ class Holding(NamedTuple):
 class Selection:
     """A file has to meet all that is given."""
 
-    folders: Sequence[bytes] = ()  # any of them, in comparable form
+    folders: tuple[bytes, ...] = ()  # any of them, in comparable form
     after: datetime | None = None
     before: datetime | None = None
     camera: str | None = None
@@ -40,6 +39,7 @@ class Selection:
     periods: tuple[tuple[datetime | None, datetime | None], ...] = ()  # any of them
     holding: tuple[Holding, ...] = ()
     kinds: tuple[str, ...] = ()  # photo or video; both at once leave nothing
+    captioned: bool = False
     written: bool = False  # is a screenshot, or writing has been read in it
     left_out: tuple[int, ...] = ()  # photos
     excluding: tuple["Selection", ...] = ()
@@ -65,6 +65,8 @@ def condition(wanted: Selection) -> ColumnElement[bool]:
         parts.append(_within(*wanted.circle))
     for kind in wanted.kinds:
         parts.append(_is("video") if kind == "video" else ~_is("video"))
+    if wanted.captioned:
+        parts.append(exists().where(captions.c.photo_id == files.c.photo_id).correlate(files))
     if wanted.written:
         read = exists().where(writing.c.photo_id == files.c.photo_id).correlate(files)
         parts.append(read | _is("screenshot"))
