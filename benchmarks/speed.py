@@ -1,6 +1,7 @@
 """Times searchlite and the baseline in alternation, as whole processes, on the same photos."""
 
 import argparse
+import os
 import shutil
 import sys
 import tempfile
@@ -61,7 +62,10 @@ def main() -> None:
     parser.add_argument("photos", type=Path, nargs="?", help="default: scikit-image's samples")
     parser.add_argument("--count", type=int, help="repeat or cut the photos to this many")
     parser.add_argument("--rounds", type=int, default=3, help="of ingest")
+    parser.add_argument("--no-writing", action="store_true", help="hide Tesseract")
     arguments = parser.parse_args()
+    if arguments.no_writing:  # which the baseline does not read
+        os.environ["PATH"] = ""
 
     if not (baseline.CACHE / "tokenizer.model").exists():
         measure(*BASELINE, "prepare")

@@ -23,6 +23,7 @@ SIDE = 1200
 _PATIENCE_SECONDS = 120
 # Tesseract reads texture as letters, but says that it is unsure of them.
 _LEAST_CONFIDENCE = 60
+_ENGLISH_LETTERS = 60
 _STRAY = " |^<>=~_、】【"  # what the edges of bubbles and icons are read as
 _WORD = re.compile(r"[가-힣]{2}|[A-Za-z]{4}|\d{3}")
 # In the picture's widths. A line of text is whole in one strip or the next.
@@ -53,9 +54,13 @@ def lines_in(picture: Image.Image) -> list[str]:
     lines = []
     for strip in _strips(picture.convert("L")):
         scale = min(2, SIDE / min(strip.size))
-        lines += _read(_on_white(_scaled(strip, scale)), "kor", layout=6)
         # This finds writing that is scattered, large or English.
-        lines += _read(_scaled(strip, 0.75 * scale), "kor+eng", layout=11)
+        scattered = _read(_scaled(strip, 0.75 * scale), "kor+eng", layout=11)
+        text = "".join(scattered)
+        # Read as Korean, an English page gives only digits that are not there.
+        if re.search("[가-힣]", text) or len(re.findall("[A-Za-z]", text)) < _ENGLISH_LETTERS:
+            lines += _read(_on_white(_scaled(strip, scale)), "kor", layout=6)
+        lines += scattered
     return lines
 
 

@@ -189,10 +189,12 @@ def commonest(connection: Connection, most: int) -> list[tuple[str, int, int]]:
 
 def starting_with(connection: Connection, starts: Iterable[str]) -> list[str]:
     """Some of them, the shortest first."""
-    queries = (
-        select(captions.c.text).where(starting(captions.c.text, s), _VISIBLE) for s in starts
-    )
-    found = {text for query in queries for text in connection.scalars(query.distinct().limit(100))}
+    found = set[str]()
+    for start in starts:
+        texts = select(captions.c.text).where(starting(captions.c.text, start)).distinct()
+        some = texts.limit(100).subquery()
+        shown = exists().where(captions.c.text == some.c.text, _VISIBLE.correlate(captions))
+        found.update(connection.scalars(select(some.c.text).where(shown)))
     return sorted(found, key=lambda text: (len(text), text))
 
 
