@@ -37,8 +37,12 @@ def encode(path: Path, frames: Iterator[np.ndarray], codec, size, key_every, meg
     with av.open(path, "w") as file:
         options = {"preset": "veryfast" if codec == "libx264" else "ultrafast"}
         stream = file.add_stream(codec, RATE, options | {"x265-params": "log-level=none"})
-        stream.width, stream.height = size
-        stream.gop_size, stream.bit_rate, stream.thread_type = key_every, megabits * 10**6, "AUTO"
+        stream.cctx.width, stream.cctx.height = size
+        stream.cctx.gop_size, stream.cctx.bit_rate, stream.cctx.thread_type = (
+            key_every,
+            megabits * 10**6,
+            "AUTO",
+        )
         for pixels in frames:
             file.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels))))
         file.mux(stream.encode())

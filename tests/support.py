@@ -48,13 +48,15 @@ def video(path, scenes, codec=None, key_every=10, tags=(), prepare=lambda stream
         codec = codec or CODECS.get(path.suffix[1:], "libx264")
         quiet = {"x264-params": "scenecut=0", "x265-params": "log-level=none:scenecut=0"}
         stream = file.add_stream(codec, 10, quiet)
-        stream.width, stream.height, stream.gop_size = 96, 64, key_every
+        stream.cctx.width, stream.cctx.height, stream.cctx.gop_size = 96, 64, key_every
         prepare(stream)
         for seed, seconds in scenes:
             pixels = np.asarray(picture(seed)) if isinstance(seed, int) else seed
             for _ in range(round(10 * seconds)):
                 frame = av.VideoFrame.from_ndarray(pixels)
-                frame = frame.reformat(format=stream.pix_fmt, dst_colorspace=stream.colorspace)
+                frame = frame.reformat(
+                    format=stream.cctx.pix_fmt, dst_colorspace=stream.cctx.colorspace
+                )
                 file.mux(stream.encode(frame))
         file.mux(stream.encode())
     return path

@@ -108,9 +108,17 @@ def test_local_time_place_and_camera(library, photos):
     )
 
 
+def test_a_title_in_a_code_page_is_read(library, photos):
+    title = "할머니 칠순 잔치".encode("cp949")
+    path = video(photos / "a.avi", [(0, 2)], tags={"title": "x" * len(title)})
+    path.write_bytes(path.read_bytes().replace(b"x" * len(title), title))
+    library.ingest()
+    assert [caption.text for caption in library.captions()] == ["할머니 칠순 잔치"]
+
+
 def test_frames_are_upright_and_tone_mapped(tmp_path):
     def hlg(stream):
-        stream.color_primaries, stream.color_trc, stream.colorspace = 9, 18, 1
+        stream.cctx.color_primaries, stream.cctx.color_trc, stream.cctx.colorspace = 9, 18, 1
         stream.set_display_rotation(-90)
 
     levels = (255 * hdr_levels(picture(1), 18)).round().astype("u1")

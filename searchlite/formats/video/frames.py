@@ -109,7 +109,7 @@ class Video:
 
     def _starts_afresh(self, packet: "Packet[VideoStream]") -> bool:
         """Whether it is an IDR picture, after which a decoder remembers nothing."""
-        codec = self.stream.codec_context
+        codec = self.stream.cctx
         if codec.name not in _IDR_UNITS or (codec.extradata or b"")[:1] != b"\1":
             return False
         data, at = memoryview(packet), 0
@@ -129,7 +129,7 @@ class Video:
             with suppress(av.FFmpegError):  # later frames may be sound
                 yield from self.stream.decode(packet)
             if packet is None:
-                self.stream.codec_context.flush_buffers()
+                self.stream.cctx.flush_buffers()
 
     def _seconds(self, ticks: int | None, otherwise: float) -> float:
         if ticks is None or not self.stream.time_base:
@@ -141,9 +141,7 @@ class Video:
 def opened(original: Original) -> Iterator[Video]:
     with original.opened() as file:
         try:
-            container = av.open(
-                file, "r", container_options=_ONE_FILE_ONLY, metadata_errors="replace"
-            )
+            container = av.open(file, "r", container_options=_ONE_FILE_ONLY)
         except (av.FFmpegError, OSError):
             raise UnreadablePhoto(
                 "damaged, cut off before its index, or not in a supported video format"
@@ -152,12 +150,12 @@ def opened(original: Original) -> Iterator[Video]:
             moving = [
                 s for s in container.streams.video if not s.disposition & s.disposition.attached_pic
             ]
-            if not moving or not moving[0].codec_context:
+            if not moving or not moving[0].cctx:
                 raise UnreadablePhoto("it holds no video that can be decoded")
             video = Video(container, moving[0])
             if (video.duration or 0) > MAX_VIDEO_HOURS * 3600:
                 raise UnreadablePhoto(f"longer than the limit of {MAX_VIDEO_HOURS} hours")
-            codec = video.stream.codec_context
+            codec = video.stream.cctx
             codec.thread_type, codec.thread_count = "AUTO", _THREADS
             # No other frame is built on those that are left out.
             codec.skip_frame = "NONREF"

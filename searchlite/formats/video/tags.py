@@ -9,6 +9,7 @@ from searchlite.formats import dates, descriptions, positions
 from searchlite.formats.dates import Dated
 from searchlite.formats.metadata import Encoding, Metadata, camera_name
 from searchlite.formats.positions import Position
+from searchlite.formats.text import as_text, is_unicode
 
 HEAD_BYTES = 1_000_000
 
@@ -21,7 +22,8 @@ def describe(
     stated: Mapping[str, str], head: bytes, size: tuple[int, int], duration: float | None
 ) -> Metadata:
     """`stated` is as FFmpeg gives it, and `head` the start of the file."""
-    tags = {_PREFIX.sub("", key.lower()): value for key, value in stated.items()} | _avchd(head)
+    tags = {_PREFIX.sub("", key.lower()): _text(value) for key, value in stated.items()}
+    tags |= _avchd(head)
     camera = camera_name(tags.get("make") or tags.get("manufacturer"), tags.get("model"))
     taken = _local_time(tags)
     texts = (tags.get(key, "") for key in ("title", "description", "comment"))
@@ -37,6 +39,11 @@ def describe(
         duration=duration,
         live="content.identifier" in tags,
     )
+
+
+def _text(value: str) -> str:
+    """An AVI's tags are in the code page of whatever wrote them."""
+    return value if is_unicode(value) else as_text(value.encode(errors="surrogateescape")) or ""
 
 
 def _local_time(tags: Mapping[str, str]) -> datetime | None:
