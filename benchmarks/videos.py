@@ -35,8 +35,10 @@ def panning(photos: list[Path], size: tuple[int, int], seconds: int) -> Iterator
 
 def encode(path: Path, frames: Iterator[np.ndarray], codec, size, key_every, megabits) -> None:
     with av.open(path, "w") as file:
-        options = {"preset": "veryfast" if codec == "libx264" else "ultrafast"}
-        stream = file.add_stream(codec, RATE, options | {"x265-params": "log-level=none"})
+        hevc = {"preset": "ultrafast", "x265-params": "log-level=none"}
+        stream = file.add_stream(
+            codec, RATE, hevc if codec == "libx265" else {"preset": "veryfast"}
+        )
         stream.cctx.width, stream.cctx.height = size
         stream.cctx.gop_size, stream.cctx.bit_rate, stream.cctx.thread_type = (
             key_every,

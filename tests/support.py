@@ -43,11 +43,19 @@ CODECS = {"webm": "libvpx", "avi": "mpeg4", "3gp": "mpeg4"}
 
 def video(path, scenes, codec=None, key_every=10, tags=(), prepare=lambda stream: None):
     """Each scene is a picture's seed, or its pixels, and its seconds. Ten frames a second."""
-    with av.open(path, "w", options={"movflags": "use_metadata_tags+faststart"}) as file:
+    flags = (
+        {"movflags": "use_metadata_tags+faststart"}
+        if path.suffix.lower() in (".mp4", ".mov")
+        else {}
+    )
+    with av.open(path, "w", options=flags) as file:
         file.metadata.update(tags)
         codec = codec or CODECS.get(path.suffix[1:], "libx264")
-        quiet = {"x264-params": "scenecut=0", "x265-params": "log-level=none:scenecut=0"}
-        stream = file.add_stream(codec, 10, quiet)
+        quiet = {
+            "libx264": {"x264-params": "scenecut=0"},
+            "libx265": {"x265-params": "log-level=none:scenecut=0"},
+        }
+        stream = file.add_stream(codec, 10, quiet.get(codec, {}))
         stream.cctx.width, stream.cctx.height, stream.cctx.gop_size = 96, 64, key_every
         prepare(stream)
         for seed, seconds in scenes:

@@ -155,9 +155,7 @@ def _decode_picture(data: bytes, want: _Want) -> tuple[Image.Image, Metadata]:
         (picture := hdr_heif(data, signal, side)).info["toned"] = True
         return picture, describe(tags_of(exif, image.info), size, image)
     image.load()  # a PNG's text may follow its pixels
-    # libjxl turns the picture itself, unless it hands back the JPEG that was packed in it.
-    is_turned = image.format == "JXL" and not getattr(image, "jpeg", False)
-    orientation = 1 if is_turned else orientation_of(image)
+    orientation = 1 if image.format == "JXL" else orientation_of(image)  # libjxl has turned it
     metadata = describe(tags_of(exif, image.info), turned_size(size, orientation), image)
     picture = upright(image, side, orientation)
     if not is_jpeg and getattr(image, "is_animated", False):

@@ -74,10 +74,19 @@ def _signal(image: Image.Image, data: bytes) -> Signal | None:
 
 
 def _jxl(data: bytes, admit: Admit) -> Image.Image:
-    import pillow_jxl  # noqa: F401
+    # Its decoder alone, since its plugin does not load under Pillow 13.1.
+    from pillow_jxl import Decoder
 
     admit(jxl.size_of(data))
-    image = Image.open(io.BytesIO(data), formats=["JXL"])
+    is_jpeg, header, content, profile, _ = Decoder()(data)
+    if is_jpeg:  # which was packed without loss
+        image: Image.Image = Image.open(io.BytesIO(content), formats=["JPEG"])
+    else:
+        mode = "F" if header.mode == "F;16" else header.mode  # it has been widened
+        image = Image.frombytes(mode, (header.width, header.height), content)
+        image.format = "JXL"
+    if profile:
+        image.info.setdefault("icc_profile", bytes(profile))
     image.info.update(jxl.metadata(data))
     return image
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, TiffTags
 from PIL.ExifTags import Base
 
 from searchlite.formats import xmp
@@ -33,8 +33,9 @@ def directories(read: Callable[[], Image.Exif]) -> list[dict[int, Any]]:
     with suppress(Exception):  # keep what comes before the damage
         exif = read()
         # Writers call this tag 32-bit numbers, of which Pillow would give only the first.
-        iptc = exif._info and exif._info._tagdata.get(_IPTC_TAG)
-        groups.append(dict(exif) | ({_IPTC_TAG: iptc} if iptc else {}))
+        if exif._info:
+            exif._info.tagtype[_IPTC_TAG] = TiffTags.UNDEFINED
+        groups.append(dict(exif))
         groups.append(exif.get_ifd(ExifTags.IFD.Exif))
         groups.append(exif.get_ifd(ExifTags.IFD.GPSInfo))
     return [*groups, {}, {}, {}][:3]

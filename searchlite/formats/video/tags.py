@@ -50,7 +50,8 @@ def _local_time(tags: Mapping[str, str]) -> datetime | None:
     if local := dates.from_tag(tags.get("creationdate", "")):
         return local
     with suppress(ValueError, OverflowError, OSError):
-        moment = datetime.fromisoformat(tags.get("creation_time", ""))
+        # Where both the header and a tag have it, FFmpeg gives both.
+        moment = datetime.fromisoformat(tags.get("creation_time", "").rpartition(";")[2])
         if moment.tzinfo == UTC:  # in the phone's zone if it says that, and else in this computer's
             offset = tags.get("utc_offset")
             moment = moment.astimezone(datetime.strptime(offset, "%z").tzinfo if offset else None)
