@@ -1,10 +1,12 @@
-"""How much of this computer a process may use, which in a container is less than it can see."""
+"""The cores, memory and cache folder that a process may use. A container has less than it sees."""
 
 import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+
+import platformdirs
 
 _GROUPS = Path("/sys/fs/cgroup")
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -43,3 +45,8 @@ def _groups(controller: str) -> Iterator[Path]:
             if not controllers or controller in controllers.split(","):
                 own = Path(name.lstrip("/"))
                 yield from (_GROUPS / controllers / group for group in (own, *own.parents))
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("SEARCHLITE_CACHE")
+    return Path(chosen or platformdirs.user_cache_dir("searchlite", False)).expanduser().absolute()

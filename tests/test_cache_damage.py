@@ -10,6 +10,8 @@ from support import photo, run, scores, sql
 
 from searchlite import Library
 from searchlite.convert import cache
+from searchlite.language import towns
+from searchlite.machine import cache_folder
 from searchlite.model.manifest import Manifest
 from searchlite.model.source import Source
 from searchlite.progress import silent
@@ -40,9 +42,9 @@ def answers(folder, tiny, photos, progress=silent):
 def model(tiny, photos, tmp_path, monkeypatch):
     """The converted model's folder, in a copy of the cache."""
     shared, _ = cache.converted(Source(str(tiny)), "int8", silent)
-    for part in (shared, cache.cache_folder() / "references"):
-        shutil.copytree(part, tmp_path / "cache" / part.relative_to(cache.cache_folder()))
-    own = tmp_path / "cache" / shared.relative_to(cache.cache_folder())
+    for part in (shared, cache_folder() / "references"):
+        shutil.copytree(part, tmp_path / "cache" / part.relative_to(cache_folder()))
+    own = tmp_path / "cache" / shared.relative_to(cache_folder())
     monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path / "cache"))
     for seed in range(2):
         photo(photos / f"{seed}.jpg", seed)
@@ -143,3 +145,16 @@ def test_a_damaged_thumbnail_is_made_again(filled, photos, home):
         assert filled.picture(shown) == jpeg, name
     shutil.rmtree(photos)
     assert filled.picture(shown) == jpeg
+
+
+@pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
+def test_the_kept_towns_are_made_again(damage, tmp_path, monkeypatch):
+    sound, load = towns.towns(), towns.towns.__wrapped__
+    monkeypatch.setenv("SEARCHLITE_CACHE", str(tmp_path))
+    monkeypatch.setattr(towns, "_from_geonames", lambda: sound)
+    load()
+    (kept,) = tmp_path.glob("towns*")
+    kept.write_bytes(damage(kept.read_bytes()))
+    assert all(map(np.array_equal, load(), sound))
+    monkeypatch.setattr(towns, "_from_geonames", None)
+    assert all(map(np.array_equal, load(), sound))

@@ -1,7 +1,6 @@
 """The per-user cache of converted models, and those of them that are loaded."""
 
 import hashlib
-import os
 import shutil
 import threading
 from contextlib import suppress
@@ -9,10 +8,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import platformdirs
-
 from searchlite.convert import jobs
 from searchlite.errors import SearchliteError
+from searchlite.machine import cache_folder
 from searchlite.model import runtime
 from searchlite.model.compiled import blob_of
 from searchlite.model.encoder import Encoder
@@ -23,11 +21,6 @@ from searchlite.progress import OnProgress, Progress
 from searchlite.worker import Worker
 
 _preloaded: dict[str, Encoder] = {}
-
-
-def cache_folder() -> Path:
-    chosen = os.environ.get("SEARCHLITE_CACHE")
-    return Path(chosen or platformdirs.user_cache_dir("searchlite", False)).expanduser().absolute()
 
 
 def preload_default(precision: Precision) -> None:
