@@ -4,7 +4,10 @@ PHOTOS ?=
 
 .PHONY: install demo test docs bench
 
+# pip compiles what it copies, but not an editable package. Where Python may not write bytecode
+# itself, each command and each decoder would compile it again.
 install: .venv/installed
+	$(BIN)/python -m compileall -q searchlite
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -19,7 +22,7 @@ test: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 docs: install
 	$(BIN)/python docs/commands.py

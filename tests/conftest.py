@@ -8,6 +8,7 @@ import httpx
 import pytest
 from hypothesis import settings
 from PIL import Image
+from recycling import recycling
 from support import DATA, TESTS, photo, serving
 
 from searchlite import Library
@@ -28,6 +29,14 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+@pytest.fixture(scope="session", autouse=True)
+def recycled_workers():
+    with pytest.MonkeyPatch.context() as patch:
+        for module in ("formats.decoders", "train.supervised", "convert.cache"):
+            patch.setattr(f"searchlite.{module}.Worker", recycling())
+        yield
+
+
 @pytest.fixture(scope="session")
 def checkpoints(tmp_path_factory):
     folder = tmp_path_factory.mktemp("checkpoints")
@@ -39,6 +48,8 @@ def checkpoints(tmp_path_factory):
 def tiny(checkpoints, monkeypatch):
     """A small random model, converted into a cache of the tests' own."""
     monkeypatch.setenv("SEARCHLITE_CACHE", str(checkpoints / "cache"))
+    # It sees writing everywhere, so Tesseract is left without its languages.
+    monkeypatch.setenv("TESSDATA_PREFIX", str(checkpoints))
     return checkpoints / "tiny"
 
 

@@ -133,8 +133,8 @@ def test_prune_says_what_will_go_and_asks(filled, photos):
 @pytest.mark.parametrize(("options", "status"), [([], 0), (["--no-skips", "-n", "1"], 1)])
 def test_a_skipped_test_can_fail_the_run(tmp_path, monkeypatch, options, status):
     monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
-    shutil.copy(TESTS / "conftest.py", tmp_path)
-    shutil.copy(TESTS / "support.py", tmp_path)
+    for name in ("conftest.py", "recycling.py", "support.py"):
+        shutil.copy(TESTS / name, tmp_path)
     (tmp_path / "test_it.py").write_text("import pytest\ndef test_it(): pytest.skip()")
     command = [sys.executable, "-m", "pytest", *options]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True).returncode == status

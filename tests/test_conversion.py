@@ -89,7 +89,9 @@ def test_the_fastest_way_that_agrees_is_kept(tmp_path):
         x = first = op.parameter([1, 256, 256], np.float32)
         for _ in range(layers):
             x = op.matmul(op.tanh(x), np.eye(256, dtype="f4"), False, False)
-        return openvino.Model([op.reduce_mean(x * np.float32(sign), [1], False)], [first])
+        return openvino.Model(
+            [op.reduce_mean(x * op.constant(np.array(sign, "f4")), [1], False)], [first]
+        )
 
     probes = np.full((2, 256, 256), 0.01, "f4")
     shapes = {"slow": (40,), "wrong": (0, -1), "quick": (1,)}

@@ -14,6 +14,7 @@ from support import linux_only, names, photo, picture, run
 
 from searchlite.formats.appearance import upright
 from searchlite.formats.decoders import Decoders
+from searchlite.worker import Worker
 
 
 def write_clear_png(path, side):
@@ -57,6 +58,7 @@ def test_the_decoders_are_as_few_as_the_memory_allows(monkeypatch):
     memory = psutil.virtual_memory()._replace(available=900_000_000)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: memory)
     Image.new("RGB", (900, 900)).save(data := io.BytesIO(), "PNG")
+    monkeypatch.setattr("searchlite.formats.decoders.Worker", Worker)  # no spare ones
     before = set(psutil.Process().children())
     with closing(Decoders()) as decoders, ThreadPoolExecutor(8) as pool:
         list(pool.map(decoders.for_display, [data.getvalue()] * 8, [64] * 8))

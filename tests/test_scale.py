@@ -13,7 +13,7 @@ def large(library, photos, monkeypatch):
     monkeypatch.setattr(index, "EXACT_LIMIT", 500)
     monkeypatch.setattr(index, "RECENT_LIMIT", 50)
     monkeypatch.setattr(index, "_DEPTH", 100)
-    monkeypatch.setattr(ranking, "_FEW", 20)
+    monkeypatch.setattr(ranking, "_NEAREST", 200)
     for seed in range(1000):
         photo(
             photos / ("few" if seed < 40 else "half" if seed % 2 else "rest") / f"{seed}.png",

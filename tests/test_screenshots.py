@@ -70,6 +70,7 @@ def test_cats_come_before_a_chat_about_one(roll):
 @needs_tesseract
 def test_reading_waits_for_tesseract_and_prune_deletes_it(library, photos, monkeypatch):
     screen(path := photos / "Screenshot_1.png", ["와이파이 비밀번호"])
+    monkeypatch.delenv("TESSDATA_PREFIX")
     with monkeypatch.context() as patch:
         patch.setenv("PATH", "")
         assert (library.ingest().unread, library.ingest().unread) == (1, 0)
