@@ -1,5 +1,7 @@
 """The compact index, at a size where exact search can check it."""
 
+import os
+
 import pytest
 from support import photo, picture
 
@@ -48,3 +50,31 @@ def test_a_batch_gives_what_single_searches_do(filled, photos):
     queries = ["a dog", photos / "0.jpg", *(f"고양이 {n}" for n in range(70))]
     for batched, query in zip(filled.search_many(queries, 3), queries, strict=True):
         assert [hit.path for hit in batched] == [hit.path for hit in filled.search(query, 3)]
+
+
+def test_a_filter_that_passes_every_match_loses_none(library, photos, monkeypatch):
+    monkeypatch.setattr(ranking, "_BLOCK", 20)
+    for seed in range(120):  # the matches come in two runs of ids, with others between them
+        image = picture(seed) if 30 <= seed < 90 else picture(0).rotate(seed / 50)
+        image.putpixel((0, 0), (seed, 0, 0))
+        image.save(photos / f"{seed:03}.png")
+        os.utime(photos / f"{seed:03}.png", (10**9 + seed,) * 2)
+    library.ingest()
+    every, filtered = (
+        {hit.id for hit in library.search(picture(0), None, where=where, matches=True)}
+        for where in (None, Filter([photos]))
+    )
+    assert 60 <= len(every) < 120
+    assert filtered == every
+
+
+def test_captions_are_suggested_and_completed_past_many_others(filled, photos, monkeypatch):
+    monkeypatch.setattr("searchlite.search.captions._ALL_WEIGHED", 3)
+    monkeypatch.setattr("searchlite.search.captions._NEIGHBOURS", 0)
+    filled.add_caption("trip", *photos.iterdir())
+    filled.add_caption("dog zed", photos / "1.jpg")
+    filled.ingest(captions=[(photos / "2.jpg", f"dog a{n}") for n in range(101)])
+    (photos / "2.jpg").unlink()
+    filled.ingest()
+    assert filled.suggest_captions(photos / "0.jpg") == ["dog zed"]
+    assert [completion.text for completion in filled.complete("dog")] == ["dog zed"]

@@ -11,6 +11,7 @@ import numpy as np
 import openvino
 from numpy.typing import NDArray
 
+from searchlite.errors import SearchliteError
 from searchlite.model import runtime
 from searchlite.model.probes import agree
 from searchlite.model.runtime import Floating, Tower
@@ -53,7 +54,7 @@ def fastest(ways: Sequence[Way], path: Path, probes: NDArray[Any], expected: Flo
             tower = Tower(runtime.compile_tower(path, way.floating)[0], way.floating)
             if agree(np.array(list(map(tower, probes))), expected):
                 towers[way] = tower
-        except RuntimeError:  # OpenVINO has no kernel for some part of it on this processor
+        except (RuntimeError, SearchliteError):  # no kernel for some part of it, or no export
             continue
     # In turns, so that a busy spell falls on all alike.
     turns = [[_seconds(t, one) for t in towers.values()] for one in [*probes] * _ROUNDS]

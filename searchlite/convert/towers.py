@@ -64,7 +64,7 @@ def convert(
         write_answers(path, probes.numpy(), expected)
         exported, way = cache(partial(_exported, reference, probes[:1])), None
         if precision == "int8" and int8.suits(model):
-            # A query's few milliseconds are not worth any error.
+            # Half precision around int8 would save a query too little for its error.
             ways = list(choosing.quick_ways(quantise, exported, mixed=name == "image"))
             if not (way := choosing.fastest(ways, path, probes.numpy(), expected)):
                 note = f"int8 gets the {name} tower wrong here, so it will run in float32."

@@ -1,5 +1,6 @@
 """The other direction: ranks captions for a photo or a text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from searchlite.search.matches import describes
 from searchlite.search.meaning import Meaning
 from searchlite.search.query import Query, Term, terms_of
 from searchlite.store import captions, files, settings
+from searchlite.store.database import Connection
 from searchlite.store.selection import Selection
 
 # Texts lie close together; above this, two say much the same.
@@ -37,7 +39,13 @@ def search_captions(
     embed_captions(context, context.progress)
     with context.database.reading() as connection:
         photo_of = captions.texts_with_photo(connection, selection(connection, where))
-    return [hit for hit in _ranked(context, terms, photo_of, k, base) if hit.match or not matches]
+        ranked = _ranked(context, connection, terms, photo_of, k, base)
+        places = files.last_paths(connection, [photo_of[text] for text, _, _ in ranked])
+    return [
+        CaptionHit(text, places[photo_of[text]], score, match)
+        for text, score, match in ranked
+        if match or not matches
+    ]
 
 
 def suggest_captions(context: Context, photo: Photo, k: int) -> list[str]:
@@ -45,30 +53,33 @@ def suggest_captions(context: Context, photo: Photo, k: int) -> list[str]:
     terms = terms_of(photo)
     with context.database.reading() as connection:
         own = {caption.text for caption in captions.of_photos(connection, [photo.id])}
-        others = captions.first(connection, _ALL_WEIGHED)
-        if len(others) == _ALL_WEIGHED and (model := settings.model(connection)):
+        texts = captions.some_texts(connection, _ALL_WEIGHED)
+        if len(texts) == _ALL_WEIGHED and (model := settings.model(connection)):
             heads = context.heads(connection, model)
             meaning = Meaning(context, connection, model, heads, "normal")
             ranker = meaning.ranker(embed_terms(context, model, terms, heads, plain=False))
             alike = ranker.best(_NEIGHBOURS, Selection(captioned=True)).ids.tolist()
-            others = captions.of_photos(connection, alike)
-    photo_of = {caption.text: caption.photo_id for caption in others if caption.text not in own}
-    return [hit.text for hit in _ranked(context, terms, photo_of, k, base=False)]
+            texts = [caption.text for caption in captions.of_photos(connection, alike)]
+        ranked = _ranked(context, connection, terms, {*texts} - own, k, base=False)
+    return [text for text, _, _ in ranked]
 
 
 def _ranked(
-    context: Context, terms: list[Term], photo_of: dict[str, int], k: int | None, base: bool
-) -> list[CaptionHit]:
-    with context.database.reading() as connection:
-        if not photo_of or not (model := settings.model(connection)):
-            return []
-        heads = Heads() if base else context.heads(connection, model)
-        embedded, texts = embed_terms(context, model, terms, heads, base), sorted(photo_of)
-        rows = text_vectors(context, model, texts, heads, context.progress, base, stored=True)
-        rows = heads.texts(rows, texts)
-        scores = (rows @ combined(embedded, heads, heads.image)).clip(-1, 1)
-        best = np.argsort(-scores, kind="stable")[:k].tolist()
-        places = files.last_paths(connection, [photo_of[texts[row]] for row in best])
+    context: Context,
+    connection: Connection,
+    terms: list[Term],
+    among: Iterable[str],
+    k: int | None,
+    base: bool,
+) -> list[tuple[str, float, bool]]:
+    """Each text with its score, and whether it matches."""
+    if not (texts := sorted(among)) or not (model := settings.model(connection)):
+        return []
+    heads = Heads() if base else context.heads(connection, model)
+    embedded = embed_terms(context, model, terms, heads, base)
+    rows = text_vectors(context, model, texts, heads, context.progress, base, stored=True)
+    rows = heads.texts(rows, texts)
+    scores = (rows @ combined(embedded, heads, heads.image)).clip(-1, 1)
     references = context.encoder(model).references
 
     def is_match(row: int) -> bool:
@@ -76,7 +87,5 @@ def _ranked(
             return bool(scores[row] > _SAME_SENSE)
         return describes(rows[row], embedded[0].tuned(heads, heads.image), references)
 
-    return [
-        CaptionHit(texts[row], places[photo_of[texts[row]]], float(scores[row]), is_match(row))
-        for row in best
-    ]
+    best = np.argsort(-scores, kind="stable")[:k].tolist()
+    return [(texts[row], float(scores[row]), is_match(row)) for row in best]

@@ -17,6 +17,8 @@ from searchlite.vectors import Floats, Ids
 # The index names this many as quickly as it names ten.
 _NEAREST = 4000
 _BLOCK = 2000
+# A filter needs fewer candidates: among fewer photos, fewer can push a true one out.
+_SPARED = 110
 # A filter that passes less than this is worth listing, once it has been used twice.
 _NARROW = 0.3
 # Past the last exact match, the compact index still holds a few. They thin out to this share.
@@ -81,7 +83,7 @@ class Ranker:
             return first[first.scores > line]
         found, seen = [first], first.ids
         while len(seen) >= count and sum(map(len, found)) < 3 * most:
-            candidates = np.array(self._candidates(count := 8 * count, wanted))
+            candidates = np.array(self._candidates(count := 8 * count, wanted, in_order=True))
             new, seen = candidates[~np.isin(candidates, seen)], candidates
             for start in range(0, len(new), _BLOCK):
                 block = self.scored(new[start : start + _BLOCK].tolist())
@@ -99,18 +101,18 @@ class Ranker:
             scores = (project(self.index.head, parts.vectors) @ self.query).clip(-1, 1)
             found.append(Ranked(parts.photo_ids, scores, np.array(parts.at, float)))
         ranked = _sorted(found)
-        if not self._scored:
+        if len(ranked) and not self._scored:
             self._scored.append(ranked)
         return ranked
 
-    def _candidates(self, count: int, wanted: Selection) -> list[int]:
-        """Enough eligible photos to hold the best `count`, about the best first."""
+    def _candidates(self, count: int, wanted: Selection, in_order: bool = False) -> list[int]:
+        """Enough eligible photos to hold the best `count`; `in_order`, about the best first."""
         count += len(self.left_out)
         depth, is_filtered = self.index.depth(count), wanted != EVERYTHING
-        # Among fewer photos, fewer can push a true one out.
-        enough = max(count, depth // 2) if is_filtered else depth
+        enough = max(count, depth - min(depth // 2, _SPARED)) if is_filtered else depth
         flags = eligibility.known(self.connection, wanted, enough) if is_filtered else None
-        if flags is not None and np.count_nonzero(flags) <= enough:
+        unordered = min(enough, _BLOCK) if in_order else enough
+        if flags is not None and np.count_nonzero(flags) <= unordered:
             return list(np.flatnonzero(flags).tolist())
         nearest = self._nearest_for(depth)
         are_all = len(nearest) < max(_NEAREST, 2 * depth)
@@ -118,7 +120,7 @@ class Ranker:
             # Most filters pass enough of the nearest, which saves listing all that they pass.
             passed = self._passing(nearest, wanted, enough)
             if passed is not None and (len(passed) >= enough or are_all):
-                return passed[:depth]
+                return passed[:enough]
             flags = eligibility.listed(self.connection, wanted)
         inside = nearest[nearest < len(flags)]
         if len(found := inside[flags[inside]]) < enough and not are_all:

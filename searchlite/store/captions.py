@@ -159,10 +159,11 @@ def visible(connection: Connection) -> list[StoredCaption]:
     return _where(connection, _VISIBLE)
 
 
-def first(connection: Connection, count: int) -> list[StoredCaption]:
-    """Of the visible ones."""
-    query = select(*captions.c[StoredCaption._fields]).where(_VISIBLE).limit(count)
-    return [StoredCaption(*row) for row in connection.execute(query)]
+def some_texts(connection: Connection, most: int, start: str = "") -> list[str]:
+    """Distinct and visible. Each text is checked once, however many photos have it."""
+    texts = select(captions.c.text).where(starting(captions.c.text, start)).distinct().subquery()
+    shown = exists().where(captions.c.text == texts.c.text, _VISIBLE.correlate(captions))
+    return list(connection.scalars(select(texts.c.text).where(shown).limit(most)))
 
 
 def labels(connection: Connection) -> list[StoredCaption]:
@@ -189,12 +190,7 @@ def commonest(connection: Connection, most: int) -> list[tuple[str, int, int]]:
 
 def starting_with(connection: Connection, starts: Iterable[str]) -> list[str]:
     """Some of them, the shortest first."""
-    found = set[str]()
-    for start in starts:
-        texts = select(captions.c.text).where(starting(captions.c.text, start)).distinct()
-        some = texts.limit(100).subquery()
-        shown = exists().where(captions.c.text == some.c.text, _VISIBLE.correlate(captions))
-        found.update(connection.scalars(select(some.c.text).where(shown)))
+    found = {text for start in starts for text in some_texts(connection, 100, start)}
     return sorted(found, key=lambda text: (len(text), text))
 
 
