@@ -333,3 +333,14 @@ def test_a_palette_copy_is_never_kept_over_its_original(library, photos):
         image.convert("P").save(photos / "coffee.gif")
     library.ingest()
     assert [(g.keep.name, g.reason) for g in library.duplicates()] == [("coffee.jpg", "colour")]
+
+
+def test_a_caption_that_only_a_copy_has_is_pointed_out(library, photos):
+    picture(1, (400, 300)).save(photos / "large.png")
+    picture(1, (400, 300)).resize((200, 150)).save(photos / "small.png")
+    (photos / "small.txt").write_text("칠순", "utf-8")
+    library.ingest(labels_from_folders=True)
+    library.add_caption("초코", photos / "small.png")
+    assert [(g.keep.name, g.stranded) for g in library.duplicates()] == [
+        ("large.png", ["초코", "칠순"])
+    ]

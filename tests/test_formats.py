@@ -59,6 +59,15 @@ def test_each_format_decodes_to_its_picture(decode, kind):
     assert difference(decode(encoded(picture(1), kind)), picture(1)) < 6
 
 
+@pytest.mark.parametrize("side", [48, 2048])
+@pytest.mark.parametrize("kind", FORMATS)
+def test_each_format_can_be_shown(kind, side):
+    with closing(Decoders()) as decoders:
+        shown = Image.open(io.BytesIO(decoders.for_display(encoded(picture(1), kind), side)))
+    assert shown.width == min(side, picture(1).width)
+    assert np.abs(np.asarray(shown, int) - picture(1).resize(shown.size)).mean() < 9
+
+
 def test_jpeg_variants(decode):
     plain = encoded(picture(1), "JPEG")
     for data in (

@@ -55,7 +55,7 @@ def test_copying_says_what_it_did_and_what_it_left(mixed, tmp_path):
     own, wide = (matching(mixed, "강아지", width=width) for width in ("tight", "wide"))
     asked = ["query", "강아지", "--matches", "--width", "tight", "--library", mixed.folder]
     said = run(*asked, "--copy-to", tmp_path / "album").err
-    assert f"{len(own)} photos copied" in said and f"{len(wide - own)} near misses" in said
+    assert f"{len(own)} photos copied" in said and f"left out: {len(wide - own)}." in said
     assert len(list((tmp_path / "album").iterdir())) == len(own)
     assert "0 photos copied" in run(*asked, "--copy-to", tmp_path / "album").err
 

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from PIL import ImageOps
 from support import photo, picture
 
 from searchlite import Filter
@@ -55,7 +56,7 @@ def test_a_batch_gives_what_single_searches_do(filled, photos):
 def test_a_filter_that_passes_every_match_loses_none(library, photos, monkeypatch):
     monkeypatch.setattr(ranking, "_BLOCK", 20)
     for seed in range(120):  # the matches come in two runs of ids, with others between them
-        image = picture(seed) if 30 <= seed < 90 else picture(0).rotate(seed / 50)
+        image = ImageOps.invert(picture(0)) if 30 <= seed < 90 else picture(0)
         image.putpixel((0, 0), (seed, 0, 0))
         image.save(photos / f"{seed:03}.png")
         os.utime(photos / f"{seed:03}.png", (10**9 + seed,) * 2)
@@ -64,7 +65,7 @@ def test_a_filter_that_passes_every_match_loses_none(library, photos, monkeypatc
         {hit.id for hit in library.search(picture(0), None, where=where, matches=True)}
         for where in (None, Filter([photos]))
     )
-    assert 60 <= len(every) < 120
+    assert len(every) == 60
     assert filtered == every
 
 

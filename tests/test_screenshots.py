@@ -9,6 +9,8 @@ from support import exif, photo, sql
 
 from searchlite import Library
 from searchlite.formats import writing
+from searchlite.search.writing import line_with, phrase_of
+from searchlite.store.selection import Holding
 
 FONT = Path("/usr/share/fonts/truetype/nanum/NanumGothic.ttf")
 needs_tesseract = pytest.mark.skipif(
@@ -94,3 +96,8 @@ def test_screenshots_are_known_by_name_and_metadata(filled, photos):
     for text in ("스크린샷", "screenshots", "스샷 보여줘"):
         named = {hit.path.name for hit in filled.search(text) if hit.reason == "name"}
         assert named == {"스크린샷 2024-05-03.png", "a.png", "IMG_1.PNG"}
+
+
+def test_the_line_shown_is_the_reading_that_kept_its_letters():
+    lines = ["와이파이 비밀번호: 13762026", "Cafe", "와이파이 비밀번호: latte2026"]
+    assert line_with(lines, [Holding(writing=(phrase_of("비밀번호"),))]) == lines[2]

@@ -150,7 +150,7 @@ def query(
             if matches and width != "wide":
                 wider, own = (search(None, matches=True, width=w) for w in ("wide", width))
                 if missed := len({hit.id for hit in wider} - {hit.id for hit in own}):
-                    note(f"{missed:,} near misses were left. `--width wide` takes them too.")
+                    note(f"Near misses left out: {missed:,}. `--width wide` takes them too.")
         if hits and sheet:
             photos.sheet(hits, sheet)
         if hits and preview:
@@ -209,7 +209,7 @@ def classify(
     \b
     Examples:
       searchlite classify 고양이 강아지 --image pet.jpg
-      searchlite classify 영수증 스크린샷 사진 --json
+      searchlite classify 음식 동물 사람 풍경 문서 --json
     """
     with opened(library) as photos:
         rows = photos.classify(labels, image)

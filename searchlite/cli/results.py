@@ -54,7 +54,7 @@ def _moment(hit: "Hit") -> str:
         return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
     at = f" at {clock(hit.at)}" if hit.score and hit.at is not None else ""
-    return f"video{at}" + (f" of {clock(hit.duration)}" if hit.duration else "")
+    return f"video{at}" + (f" of {clock(max(1, hit.duration))}" if hit.duration else "")
 
 
 def _verdict(match: bool) -> str:

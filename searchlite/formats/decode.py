@@ -65,7 +65,7 @@ def for_display(source: Source, side: int, fold: bool, at: float | None, room: i
 
 def as_jpeg(picture: Image.Image, side: int) -> bytes:
     picture.thumbnail((side, side), Image.Resampling.LANCZOS)
-    (picture := in_srgb(picture)).info.clear()
+    (picture := in_srgb(picture).copy()).info.clear()  # a WebP reads its own info again
     picture.save(output := io.BytesIO(), "JPEG", quality=86)
     return output.getvalue()
 

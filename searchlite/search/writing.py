@@ -1,5 +1,6 @@
 """Which pictures have a query's words written in them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -42,4 +43,6 @@ def line_with(lines: Sequence[str], held: Sequence[Holding]) -> str:
         letters = f" {' '.join(letters_of(line))} "
         return sum(phrase in letters for phrase in phrases)
 
-    return max((*lines, *map(" ".join, pairwise(lines))), key=count, default="")
+    # Each line was read twice, and the reading without English turns letters into digits.
+    singles = sorted(lines, key=lambda line: not re.search("[A-Za-z]{3}", line))
+    return max((*singles, *map(" ".join, pairwise(lines))), key=count, default="")

@@ -41,7 +41,7 @@ class Duplicates:
     reason: Reason
     sizes: list[int]  # of each of `paths`
     freed: int  # by deleting all but `keep`; a link frees nothing
-    stranded: list[str]  # typed captions that the others have and `keep` lacks
+    stranded: list[str]  # captions that the others have and `keep` lacks
 
 
 def find_duplicates(context: Context, progress: OnProgress) -> list[Duplicates]:
@@ -50,9 +50,9 @@ def find_duplicates(context: Context, progress: OnProgress) -> list[Duplicates]:
         ids = sorted({*files.repeated_photos(connection), *(id for c in crowds for id in c)})
         photos = describe(connection, ids)
         digests = {id: rows[0].digest for id, rows in files.locations(connection, ids).items()}
-        typed = defaultdict[int, set[str]](set)
+        captioned = defaultdict[int, set[str]](set)
         for caption in captions.of_photos(connection, ids):
-            typed[caption.photo_id] |= {caption.text} if caption.origin == "typed" else set()
+            captioned[caption.photo_id] |= {caption.text} if caption.origin != "folder" else set()
     pool, decoders = ThreadPoolExecutor(_THREADS), context.decoders
     try:
         held = _files_now(photos, digests, pool, progress)
@@ -61,13 +61,15 @@ def find_duplicates(context: Context, progress: OnProgress) -> list[Duplicates]:
         for picture in _pictures(crowds, held, digests, decoders, pool, progress):
             members = [picture.keeper, *sorted(picture.copies, key=merit, reverse=True)]
             reason = reason_to_keep(picture.keeper, members[1])
-            groups.append(_group([(photos[m.id], held.pop(m.id)) for m in members], reason, typed))
+            groups.append(
+                _group([(photos[m.id], held.pop(m.id)) for m in members], reason, captioned)
+            )
     finally:
         pool.shutdown(cancel_futures=True)
     for id, same in held.items():
         if len(same) > 1:
             groups.append(
-                _group([(photos[id], same)], reason_among_equals(same[0], same[1]), typed)
+                _group([(photos[id], same)], reason_among_equals(same[0], same[1]), captioned)
             )
     return sorted(groups, key=lambda group: (-group.size, group.paths))
 
@@ -139,7 +141,7 @@ def _batches(crowds: list[list[int]]) -> Iterator[list[list[int]]]:
 
 
 def _group(
-    members: list[tuple[Photo, list[File]]], reason: Reason, typed: dict[int, set[str]]
+    members: list[tuple[Photo, list[File]]], reason: Reason, captioned: dict[int, set[str]]
 ) -> Duplicates:
     photos = []
     for photo, same in members:
@@ -155,5 +157,7 @@ def _group(
         reason=reason,
         sizes=[file.size for file in every],
         freed=sum(file.frees for file in every[1:]),
-        stranded=sorted({text for p in photos for text in typed[p.id]} - typed[photos[0].id]),
+        stranded=sorted(
+            {text for p in photos for text in captioned[p.id]} - captioned[photos[0].id]
+        ),
     )

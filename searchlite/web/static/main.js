@@ -61,7 +61,8 @@ addEventListener("popstate", () => {
   show();
 });
 addEventListener("keydown", (event) => {
-  if (event.key !== "/" || isTyping(event)) return;
+  const inEmptyBox = event.target === $("q") && !$("q").value;
+  if (event.key !== "/" || (isTyping(event) && !inEmptyBox)) return;
   event.preventDefault();
   $("q").focus();
 });
