@@ -1,4 +1,4 @@
-"""Times the ingest of videos that it makes from photos, and looks for a short scene in a long one.
+"""Times the ingest of videos that it makes, and looks for a short scene in a long one.
 
 python videos.py DATA WORK
 """
@@ -31,6 +31,13 @@ def panning(photos: list[Path], size: tuple[int, int], seconds: int) -> Iterator
         wide = Image.open(path).convert("RGB").resize((size[0] + 2 * RATE * seconds, size[1]))
         pixels = np.asarray(wide)
         yield from (pixels[:, 2 * n : 2 * n + size[0]] for n in range(RATE * seconds))
+
+
+def footage(clips: Path, size: tuple[int, int]) -> Iterator[np.ndarray]:
+    for path in sorted(clips.iterdir()):
+        with av.open(path) as file:
+            for frame in islice(file.decode(video=0), 2 * RATE):
+                yield frame.to_ndarray(width=size[0], height=size[1], format="rgb24")
 
 
 def encode(path: Path, frames: Iterator[np.ndarray], codec, size, key_every, megabits) -> None:
@@ -108,5 +115,9 @@ if __name__ == "__main__":
     for number, (name, kind) in enumerate(KINDS.items()):
         if not (source := work / f"{number}.mp4").exists():
             encode(source, panning(photos[: 1 if "4K" in name else 2], kind[1], 8), *kind)
-        ingest(name, source, 20, work)
+        ingest(f"{name}, panning over photos", source, 20, work)
+        if "H.264" in name:
+            frames = islice(footage(data / "clips" / "videos", kind[1]), 16 * RATE)
+            encode(source := work / "footage.mp4", frames, *kind)
+            ingest(f"{name}, enlarged footage", source, 20, work)
     ingest("4 GB", work / "0.mp4", 4 * 10**9 // (work / "0.mp4").stat().st_size + 1, work)

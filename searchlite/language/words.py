@@ -78,6 +78,7 @@ def stems_of(word: str) -> list[str]:
     return [stem for stem in shorter if is_form_of(word, stem)]
 
 
+@lru_cache(4096)  # one question asks about the same few words dozens of times
 def is_form_of(word: str, stem: str) -> bool:
     """Whether `word` is `stem` followed by nothing but particles. 고양이 is no form of 고양."""
     longer = (word[:end] for end in range(len(stem) + 1, len(word) + 1))
