@@ -1,11 +1,12 @@
 """Ranks photos by what is in them, with the matches first."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from searchlite.context import Context
+from searchlite.index.vectors import Index
 from searchlite.language import dictionary
 from searchlite.model.heads import Heads
 from searchlite.search import matches
@@ -27,13 +28,15 @@ class Meaning:
     model: StoredModel
     heads: Heads
     width: Width
+    indexes: dict[bool, Index] = field(default_factory=dict)  # refreshed once for each search
 
     def ranker(self, terms: Sequence[Embedded], among: Sequence[Embedded] = ()) -> Ranker:
         """`among` is the whole query, where `terms` are part of it."""
         whole = among or terms
-        index = self.context.indexes.get(
-            self.model, self.heads, by_photo=all(term.kind == "photo" for term in whole)
-        )
+        by_photo = all(term.kind == "photo" for term in whole)
+        if not (index := self.indexes.get(by_photo)):
+            index = self.context.indexes.get(self.model, self.heads, by_photo)
+            self.indexes[by_photo] = index
         left_out = [term.photo_id for term in whole if term.photo_id]
         query = combined(terms, self.heads, index.head)
         return Ranker(self.connection, self.model, index, query, left_out)

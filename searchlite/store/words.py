@@ -1,12 +1,14 @@
 """Finds photos by words, through FTS5. The tables hold text that is already split into words."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Literal
 
 from sqlalchemy import (
     Connection,
     Select,
     TableClause,
+    bindparam,
     column,
     insert,
     literal_column,
@@ -30,15 +32,28 @@ def starting_with(connection: Connection, source: Source, stem: str) -> list[str
 
 
 def any_holds(connection: Connection, source: Source, phrases: Sequence[str]) -> bool:
-    return bool(phrases) and connection.scalar(holding(source, phrases).limit(1)) is not None
+    asked = {"words": _any_of(phrases)}
+    return bool(phrases) and connection.scalar(_first_holding(source), asked) is not None
 
 
 def holding(source: Source, phrases: Sequence[str]) -> Select[int]:
     """The ids of the captions, files or lines that hold any of `phrases`, each a run of words."""
-    # Quoted, so that no word is taken for FTS5's own syntax.
-    quoted = " OR ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
+    return _matching(source, _any_of(phrases))
+
+
+@cache  # building it takes longer than running it, several times in each search
+def _first_holding(source: Source) -> Select[int]:
+    return _matching(source, bindparam("words")).limit(1)
+
+
+def _matching(source: Source, query: object) -> Select[int]:
     words = _table(source)
-    return select(words.c.rowid).where(literal_column(words.name).op("MATCH")(quoted))
+    return select(words.c.rowid).where(literal_column(words.name).op("MATCH")(query))
+
+
+def _any_of(phrases: Sequence[str]) -> str:
+    """Quoted, so that no word is taken for FTS5's own syntax."""
+    return " OR ".join('"{}"'.format(phrase.replace('"', '""')) for phrase in phrases)
 
 
 def index(connection: Connection, source: Source, tokens: Mapping[int, Sequence[str]]) -> None:
