@@ -15,6 +15,7 @@ import time
 import timeit
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import count, permutations
 from pathlib import Path
 from statistics import median
 
@@ -154,6 +155,7 @@ def methods(folder: Path) -> None:
         ids = library.browse().ids.tolist()
         for number in range(100):  # one photo in ten is tagged
             library.add_caption(f"이름{number}", *ids[10 * number :: 1000])
+        real, exports = library.newest(None, where=Filter([folder / "new"])), count()
         calls = {
             "search, matches, first page": lambda: library.search("dog", matches=True),
             "search, all matches": lambda: library.search("dog", None, matches=True),
@@ -164,6 +166,17 @@ def methods(folder: Path) -> None:
             "search_captions": lambda: library.search_captions("dog"),
             "newest": library.newest,
             "status": library.status,
+            "search, by a photo": lambda: library.search(real[0]),
+            "understand": lambda: library.understand("2019년 여름 제주 바다"),
+            "picture": lambda: library.picture(real[0]),
+            "zip of 100": lambda: list(library.zip(real)),
+            "reject_caption": lambda: library.reject_caption("이름7", real[0]),
+            "rename_caption, and back": lambda: [
+                library.rename_caption(*pair) for pair in permutations(("이름8", "초코"))
+            ],
+            "captions": library.captions,
+            "export_captions": lambda: library.export_captions(folder / f"{next(exports)}.csv"),
+            "vectors": library.vectors,
         }
         for name, call in calls.items():
             show(name, call)
