@@ -68,11 +68,11 @@ def test_a_file_that_crashes_the_decoder_costs_only_itself(library, photos, tmp_
 
 
 @posix_only
-def test_kills_lose_no_committed_work(photos, tiny, tmp_path):
+def test_fifty_kills_lose_no_committed_work(photos, tiny, tmp_path):
     fill(photos, 40)
     expected, chance = uninterrupted(photos, tiny, tmp_path / "fresh"), random.Random(0)
-    kills, partial = int(os.environ.get("KILLS", 20)), 0
-    for attempt in range(kills):
+    partial = 0
+    for attempt in range(50):
         folder = tmp_path / f"library{attempt}"
         command = [sys.executable, "-c", INGEST, folder, photos, tiny]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
@@ -91,7 +91,7 @@ def test_kills_lose_no_committed_work(photos, tiny, tmp_path):
             assert library.ingest(photos, model=tiny).embedded == 40 - kept
             assert scores(library) == expected
         partial += 0 < kept < 40
-    assert partial >= kills // 5
+    assert partial >= 10
 
 
 @posix_only
