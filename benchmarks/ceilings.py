@@ -10,7 +10,8 @@ import numpy as np
 
 from searchlite import Library
 from searchlite.disk.scan import Found
-from searchlite.formats.sidecars import Takeout
+from searchlite.formats.descriptions import Words
+from searchlite.formats.sidecars import Beside
 from searchlite.ingest.commit import commit_outcomes
 from searchlite.ingest.passes import Pass, Standard
 from searchlite.ingest.reading import Content, Read
@@ -33,9 +34,8 @@ with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "library"))
                 Found(os.fsencode(Path(scratch, str(n // 500), f"IMG_{n}.jpg")), bytes(24), 0),
                 chance.bytes(32),
                 4_000_000,
-                Content(set(Pass), facts, set(), bytes(1024), [Part(rows[n], "drawn")]),
-                Takeout(),
-                frozenset(),
+                Content(set(Pass), facts, Words(), bytes(1024), [Part(rows[n], "drawn")]),
+                Beside(),
             )
             for n in range(start, start + BATCH)
         ]
